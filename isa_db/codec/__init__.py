@@ -1,0 +1,1 @@
+"""Encodes and decodes one instruction, with lookup dicts compiled from the database."""

@@ -1,0 +1,1 @@
+"""Many instructions: source files, code objects and listings."""

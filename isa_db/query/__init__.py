@@ -1,0 +1,1 @@
+"""Questions about instructions. Returns data and never prints."""

@@ -1,0 +1,1 @@
+"""Turns something that LLVM made into plain typed records. Knows no SQL."""

@@ -1,0 +1,227 @@
+"""What a source says about one target. `None` always means that the source does not say."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Modes = tuple[int, ...]
+"""Indexes into `Tables.modes`, ascending."""
+
+
+class Feature(NamedTuple):
+    name: str  # as -mattr spells it: "dot2-insts"
+    description: str | None = None
+    implies: tuple[str, ...] = ()
+
+
+class Term(NamedTuple):
+    """A clause of a formula. It holds when a feature of `present` is on, or one of `absent` is off."""
+
+    present: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+
+
+class Predicate(NamedTuple):
+    name: str  # "isGFX10Only"
+    formula: tuple[Term, ...] | None = None  # holds when every term does
+    is_llvm_name: bool = True
+
+
+class Processor(NamedTuple):
+    name: str  # "gfx803"
+    features: tuple[str, ...] | None = None  # every feature that is on by default, implied ones too
+    generation: str | None = None  # "GFX8"
+    architecture: str | None = None  # "GCN3"
+    names: tuple[tuple[str, str], ...] = ()  # (kind, name); kinds: "code name", "product", "generation", "architecture"
+    elf_machine: int | None = None  # the low byte of a code object's e_flags
+    sched_model: str | None = None
+    is_generic: bool = False  # stands for several chips, as gfx11-generic does
+
+
+class Mode(NamedTuple):
+    """One way to run a processor."""
+
+    processor: str
+    wave: int | None = None  # 32 or 64
+    true16: bool | None = None  # None where the processor has no such choice
+    hw_mode: int = 0  # selects among `RegisterClass.variants`
+    is_default: bool = True
+
+
+class Register(NamedTuple):
+    name: str  # "VGPR0_VGPR1"
+    text: str | None = None  # "v[0:1]"
+    encoding: int | None = None
+    bits: int | None = None
+    parts: tuple[str, ...] = ()  # sub-registers; a wide tuple lists only its single registers
+
+
+class RegisterClass(NamedTuple):
+    name: str
+    bits: int | None = None
+    registers: tuple[str, ...] | None = None
+    variants: tuple[tuple[int, str], ...] = ()  # (hw_mode, class), for a class that stands for another in each mode
+    is_llvm_name: bool = True
+
+
+class AssemblerClass(NamedTuple):
+    """What the assembler admits at one place of a line."""
+
+    name: str  # "VSrc_b32", without MCK_
+    kind: str | None = None  # the operand syntax that reads and prints it: "source", "token", "flag", "waitcnt"
+    keyword: str | None = None  # the text of a token or the name of a modifier
+    register_class: str | None = None
+    value_type: str | None = None  # "i32", "f16", "v2bf16"
+    constants: str | None = None  # "inline" or "literal" (which includes inline), where it takes numbers
+    modifiers: str | None = None  # "float" (neg, abs) or "int" (sext)
+    is_optional: bool | None = None
+    description: str | None = None
+    is_llvm_name: bool = True
+
+
+class TargetFlag(NamedTuple):
+    name: str  # "SALU"
+    bit: int  # in `Record.ts_flags`
+    is_llvm_name: bool = True
+
+
+class Operand(NamedTuple):
+    name: str | None = None  # its role: "vdst", "src0"
+    register_class: str | None = None
+    type: str | None = None  # "OPERAND_REG_IMM_FP32"
+    tied_to: int | None = None
+    is_early_clobber: bool | None = None
+
+
+class Slot(NamedTuple):
+    """One place in a line of assembly."""
+
+    assembler_class: str | None
+    operand: int | None = None  # index into `Record.operands`
+    prefix: str = ""  # the text that LLVM prints before it: ", "
+
+
+class Field(NamedTuple):
+    """`width` bits of an operand's value, from `value_lsb` up, lie in the instruction from `lsb` up."""
+
+    name: str  # an operand's role, or "opcode"
+    lsb: int
+    width: int
+    value_lsb: int = 0
+    is_inverted: bool = False
+
+
+class Layout(NamedTuple):
+    """The bits of an instruction, read as one little-endian number. Records that differ only in opcode share one."""
+
+    size: int | None  # bytes, without a literal
+    base: int  # what the encoder writes when every field, the opcode too, is zero
+    mask: int | None = None  # the bits that identify the instruction, the opcode's too
+    fields: tuple[Field, ...] | None = None
+
+
+class Record(NamedTuple):
+    name: str  # "V_ADD_F32_e32_gfx10"
+    number: int | None = None
+    mnemonic: str | None = None  # "v_add_f32"
+    size: int | None = None
+    num_operands: int | None = None
+    num_defs: int | None = None
+    sched_class: int | None = None
+    flags: tuple[str, ...] | None = None  # MCID flags, verbatim: "Pseudo", "Commutable"
+    ts_flags: int | None = None  # unsigned, 64 bits
+    operands: tuple[Operand, ...] | None = None
+    implicit_uses: tuple[str, ...] | None = None
+    implicit_defs: tuple[str, ...] | None = None
+    predicates: tuple[str, ...] | None = None
+    pseudo: str | None = None  # the record whose flags give this one's meaning
+    modes: Modes | None = None  # where it exists; () for a pseudo
+    printed_name: str | None = None  # "v_add_f32_e32"
+    syntax: tuple[Slot, ...] | None = None  # what is printed after that name
+    format: str | None = None  # "VOP2"
+    extension: str | None = None  # "SDWA", "DPP16", "DPP8" or "NSA"
+    opcode: int | None = None
+    layout: Layout | None = None
+    facts: tuple[tuple[str, int], ...] = ()  # what the codec's rules are keyed on: ("address_words", 4)
+    example: str | None = None  # a line that assembles to this record
+    # LLVM's labels for shared lists, where a source names them: "OperandInfo363", "ImplicitList2"
+    operands_label: str | None = None
+    implicit_uses_label: str | None = None
+    implicit_defs_label: str | None = None
+
+
+class MatchRow(NamedTuple):
+    """A row of the assembler's match table. `Tables.match_rows` is in the order that the assembler tries them."""
+
+    mnemonic: str
+    record: str
+    slots: tuple[Slot, ...]
+    predicates: tuple[str, ...] | None = None
+    variant: int | None = None  # which of the assembler's tables holds it
+
+
+class Alias(NamedTuple):
+    name: str
+    mnemonic: str
+    modes: Modes | None = None
+    is_retired: bool = False  # LLVM has dropped this spelling
+
+
+class Format(NamedTuple):
+    """How the first 32-bit word of an instruction tells its format."""
+
+    name: str
+    mask: int
+    match: int
+    size: int  # bytes, without a literal or an extension
+    opcode_mask: int  # the opcode's bits, lowest first; may reach into the second word
+    modes: Modes
+
+
+class Symbol(NamedTuple):
+    """A name for a number in an operand."""
+
+    kind: str  # "hwreg", "message", "dim"
+    name: str
+    value: int
+    modes: Modes
+    is_printed: bool = True  # false for a second spelling that only the assembler knows
+
+
+class Counter(NamedTuple):
+    """A named part of an immediate, such as vmcnt in s_waitcnt."""
+
+    kind: str  # "waitcnt", "depctr"
+    name: str
+    mask: int  # its bits in the immediate, lowest first
+    modes: Modes
+
+
+class Latency(NamedTuple):
+    sched_model: str
+    sched_class: int
+    cycles: int
+
+
+@dataclass
+class Tables:
+    """One target of one source. A name that is used but not listed (a class, a predicate, a register) is a bare name."""
+
+    target: str  # "amdgpu"
+    origin: str  # one line for users: "LLVM 22.1.8, installed libraries"
+    llvm_version: str | None = None
+    is_complete: bool = True  # false where the records are a sample of the target's
+    features: list[Feature] = field(default_factory=list)
+    predicates: list[Predicate] = field(default_factory=list)
+    processors: list[Processor] = field(default_factory=list)
+    modes: list[Mode] = field(default_factory=list)
+    registers: list[Register] = field(default_factory=list)
+    register_classes: list[RegisterClass] = field(default_factory=list)
+    assembler_classes: list[AssemblerClass] = field(default_factory=list)
+    target_flags: list[TargetFlag] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
+    match_rows: list[MatchRow] = field(default_factory=list)
+    aliases: list[Alias] = field(default_factory=list)
+    formats: list[Format] = field(default_factory=list)
+    symbols: list[Symbol] = field(default_factory=list)
+    counters: list[Counter] = field(default_factory=list)
+    latencies: list[Latency] = field(default_factory=list)

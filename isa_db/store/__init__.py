@@ -1,0 +1,1 @@
+"""The schema, the views, loading records, and finding and opening a database."""
