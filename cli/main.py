@@ -1,0 +1,113 @@
+"""The `isadb` program: choosing a command, and turning errors into messages."""
+
+import inspect
+import os
+import re
+import sqlite3
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+from typer.core import TyperGroup
+
+from isa_db.errors import IsadbError
+
+COMMANDS = {
+    "query": "Find instructions, by a question or by filters.",
+    "show": "Describe an instruction.",
+    "list": "List the vocabulary: GPUs, operand classes, flags and more.",
+    "diff": "Compare two GPUs or two sources.",
+    "export": "Write every instruction of a GPU as JSON.",
+    "encode": "Turn assembly into bytes.",
+    "decode": "Turn bytes or a code object into assembly.",
+    "sql": "Run read-only SQL.",
+    "schema": "Describe the tables and views.",
+    "path": "Print the path of the SQLite file.",
+    "import": "Add tables from TableGen's .inc files.",
+    "extract": "Add tables from an installed LLVM.",
+}
+_MODULES = {"import": "import_", "list": "list_"}
+_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
+
+
+class _LazyGroup(TyperGroup):
+    """Holds a placeholder for each command, and imports only the one that is chosen."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, placeholder, rest = super().resolve_command(ctx, args)
+        return name, _load_command(name) if name else placeholder, rest
+
+    def invoke(self, ctx: Any) -> None:
+        try:
+            try:
+                super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:
+            _discard_output()
+            sys.exit(_CLOSED_PIPE)
+        except IsadbError as error:
+            _refuse(str(error))
+        except OSError as error:
+            _refuse(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        except UnicodeDecodeError as error:
+            _refuse(f"the input is not {error.encoding.upper()} text (byte {error.object[error.start]:#04x})")
+        except UnicodeEncodeError as error:
+            _refuse(f"{error.object[error.start : error.end]!a} is not {error.encoding.upper()} text")
+        except sqlite3.Error as error:
+            _refuse(f"cannot read the database: {error}")
+
+
+def _load_command(name: str) -> Any:
+    function = import_module(f".{_MODULES.get(name, name)}", __package__).command
+    # A \b line stops the help formatter from running the lines of an example together.
+    text = re.sub(r"\n\n(?=Example| +\S|isadb |\$ )", "\n\n\b\n", inspect.getdoc(function) or COMMANDS[name])
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name, help=text)(function)
+    return typer.main.get_command(app)
+
+
+def _discard_output() -> None:
+    """Stops Python from reporting the same failed write again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+    sys.exit(1)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"isadb {version('isadb')}")
+        raise typer.Exit
+
+
+def _isadb(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """LLVM's GPU instruction tables as a database, with an exact encoder and decoder."""
+
+
+def main(args: Sequence[str] | None = None) -> None:
+    """Runs one command line, and ends by raising SystemExit."""
+    app = typer.Typer(
+        cls=_LazyGroup,
+        callback=_isadb,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, summary in COMMANDS.items():
+        app.command(name, short_help=summary)(lambda: None)
+    typer.main.get_command(app).main(args, prog_name="isadb")

@@ -1,0 +1,42 @@
+"""The options that several commands share. Each defaults to None."""
+
+import sqlite3
+from typing import Annotated
+
+import typer
+
+from isa_db.store.database import connect
+
+from .output import progress_bar
+
+Db = Annotated[
+    str | None,
+    typer.Option("--db", envvar="ISADB_DB", metavar="PATH", help="A database of your own. Default: the bundled one."),
+]
+Source = Annotated[
+    str | None,
+    typer.Option("--source", metavar="NAME", help="Which LLVM's tables: llvm-22 (default), excerpts, or your own."),
+]
+Target = Annotated[
+    str | None, typer.Option("--target", metavar="NAME", help="amdgpu (default), nvptx, or an imported target.")
+]
+Gpu = Annotated[
+    str | None,
+    typer.Option(
+        "--gpu",
+        "--mcpu",
+        metavar="NAME",
+        help="A processor (gfx1030), code name (tonga), target ID (gfx90a:xnack-) or product (MI300X).",
+    ),
+]
+Mattr = Annotated[
+    str | None,
+    typer.Option("--mattr", metavar="LIST", help="Features as LLVM spells them: +wavefrontsize64,-real-true16."),
+]
+Wave = Annotated[int | None, typer.Option("--wave", metavar="32|64", help="The wave size.")]
+
+
+def open_database(db: str | None) -> sqlite3.Connection:
+    """A read-only connection, with a progress bar if the bundled database has to be built first."""
+    with progress_bar("Building the database (once)") as progress:
+        return connect(db, progress)

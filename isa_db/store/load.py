@@ -1,0 +1,289 @@
+"""Writing `Tables` into the base tables, a whole column at a time."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any, cast
+
+from sqlalchemy import Table
+
+from isa_db.errors import IsadbError
+from isa_db.sources import records
+from isa_db.sources.records import Tables
+from isa_db.store import models
+from isa_db.store.models import Base
+
+
+def load_tables(connection: sqlite3.Connection, source_name: str, tables: Tables) -> int:
+    """Adds a table set within the caller's transaction, and returns its id."""
+    table_set_id = connection.execute(
+        "INSERT INTO table_set (source, target, origin, llvm_version, is_complete) VALUES (?, ?, ?, ?, ?)",
+        (source_name, tables.target, tables.origin, tables.llvm_version, tables.is_complete),
+    ).lastrowid
+    assert table_set_id is not None
+    try:
+        _Loader(connection, table_set_id, tables).load()
+    except (sqlite3.IntegrityError, OverflowError) as error:
+        raise IsadbError(f"the {tables.target} tables cannot be stored: {error}") from error
+    return table_set_id
+
+
+def delete_tables(connection: sqlite3.Connection, table_set_id: int) -> None:
+    """Follows the cascading keys table by table, which is far quicker than SQLite's own cascade row by row."""
+    for table in reversed(Base.metadata.sorted_tables):
+        for key in table.foreign_keys:
+            if key.ondelete:
+                owner = key.column.table.name
+                owners = "?" if owner == "table_set" else f"SELECT id FROM {owner} WHERE table_set_id = ?"
+                connection.execute(f"DELETE FROM {table.name} WHERE {key.parent.name} IN ({owners})", (table_set_id,))
+    connection.execute("DELETE FROM table_set WHERE id = ?", (table_set_id,))
+
+
+def _table(model: type[Base]) -> Table:
+    return cast(Table, model.__table__)
+
+
+class _Ids(dict[Any, int]):
+    """Gives each distinct name or list the next free id of a table."""
+
+    def __init__(self, model: type[Base], first: int) -> None:
+        self.model = model
+        self.first = first
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = self.first + len(self)
+        return self[key]
+
+    def of(self, keys: Iterable[Any]) -> list[int | None]:
+        return [None if key is None else self[key] for key in keys]
+
+    def of_labelled(self, pairs: Iterable[tuple[Any, str | None]]) -> list[int | None]:
+        """For (contents, label), where either may be unknown."""
+        return [None if pair == (None, None) else self[pair] for pair in pairs]
+
+
+class _Loader:
+    """Inserts rows before those that they refer to, since a reference is what creates a shared list or a bare name."""
+
+    def __init__(self, connection: sqlite3.Connection, table_set_id: int, tables: Tables) -> None:
+        self.connection = connection
+        self.table_set_id = table_set_id
+        self.tables = tables
+        self.features = self._ids(models.Feature, tables.features)
+        self.predicates = self._ids(models.Predicate, tables.predicates)
+        self.processors = self._ids(models.Processor, tables.processors)
+        self.registers = self._ids(models.Register, tables.registers)
+        self.register_classes = self._ids(models.RegisterClass, tables.register_classes)
+        self.assembler_classes = self._ids(models.AssemblerClass, tables.assembler_classes)
+        self.records = self._ids(models.Record, tables.records)
+        self.flags = self._ids(models.Flag)
+        self.flag_sets = self._ids(models.FlagSet)
+        self.operand_lists = self._ids(models.OperandList)
+        self.register_lists = self._ids(models.RegisterList)
+        self.predicate_sets = self._ids(models.PredicateSet)
+        self.mode_sets = self._ids(models.ModeSet)
+        self.slot_lists = self._ids(models.SlotList)
+        self.layouts = self._ids(models.Layout)
+        self.fact_sets = self._ids(models.FactSet)
+
+    def load(self) -> None:
+        self._load_records()
+        self._load_record_lists()
+        self._load_layouts()
+        self._load_modes()
+        self._load_classes()
+        self._load_registers()
+        self._load_processors()
+        self._load_predicates()
+        self._load_features()
+        self._insert(models.TargetFlag, self.tables.target_flags)
+        self._insert(models.Latency, self.tables.latencies)
+
+    def _load_records(self) -> None:
+        matches = self.tables.match_rows
+        self._insert(
+            models.MatchRow,
+            matches,
+            record_id=self.records.of(row.record for row in matches),
+            slot_list_id=self.slot_lists.of(row.slots for row in matches),
+            predicate_set_id=self.predicate_sets.of(row.predicates for row in matches),
+        )
+        self.records.of(record.pseudo for record in self.tables.records)
+        rows = _with_bare(self.tables.records, self.records, records.Record)
+        self._insert_named(
+            self.records,
+            rows,
+            len(self.tables.records),
+            flag_set_id=self.flag_sets.of(row.flags for row in rows),
+            ts_flags=[row.ts_flags and row.ts_flags - (row.ts_flags >> 63 << 64) for row in rows],
+            operand_list_id=self.operand_lists.of_labelled((row.operands, row.operands_label) for row in rows),
+            implicit_uses_id=self.register_lists.of_labelled((r.implicit_uses, r.implicit_uses_label) for r in rows),
+            implicit_defs_id=self.register_lists.of_labelled((r.implicit_defs, r.implicit_defs_label) for r in rows),
+            predicate_set_id=self.predicate_sets.of(row.predicates for row in rows),
+            pseudo_id=self.records.of(row.pseudo for row in rows),
+            mode_set_id=self.mode_sets.of(row.modes for row in rows),
+            syntax_id=self.slot_lists.of(row.syntax for row in rows),
+            layout_id=self.layouts.of(row.layout for row in rows),
+            fact_set_id=self.fact_sets.of(row.facts for row in rows),
+        )
+
+    def _load_record_lists(self) -> None:
+        for ids in self.operand_lists, self.register_lists:
+            labels, is_known = [label for _, label in ids], [contents is not None for contents, _ in ids]
+            self._insert(ids.model, id=ids.values(), label=labels, is_known=is_known)
+        for ids in self.flag_sets, self.predicate_sets, self.slot_lists, self.fact_sets:
+            self._insert(ids.model, id=ids.values())
+
+        operands, keys = _flatten(self.operand_lists, (contents for contents, _ in self.operand_lists))
+        classes = self.register_classes.of(operand.register_class for operand in operands)
+        self._insert(models.Operand, operands, **keys, register_class_id=classes)
+        names, keys = _flatten(self.register_lists, (contents for contents, _ in self.register_lists))
+        self._insert(models.RegisterListMember, **keys, register_id=self.registers.of(names))
+        names, keys = _flatten(self.flag_sets, self.flag_sets)
+        self._insert(models.FlagSetMember, **keys, flag_id=self.flags.of(names))
+        self._insert(models.Flag, id=self.flags.values(), name=self.flags)
+        names, keys = _flatten(self.predicate_sets, self.predicate_sets)
+        self._insert(models.PredicateSetMember, **keys, predicate_id=self.predicates.of(names))
+        slots, keys = _flatten(self.slot_lists, self.slot_lists)
+        classes = self.assembler_classes.of(slot.assembler_class for slot in slots)
+        self._insert(models.Slot, slots, **keys, assembler_class_id=classes)
+        facts, keys = _flatten(self.fact_sets, self.fact_sets)
+        self._insert(models.Fact, **keys, name=[name for name, _ in facts], value=[value for _, value in facts])
+
+    def _load_layouts(self) -> None:
+        rows = list(self.layouts)
+        self._insert(
+            models.Layout,
+            rows,
+            id=self.layouts.values(),
+            base=[hex(row.base) for row in rows],
+            mask=[None if row.mask is None else hex(row.mask) for row in rows],
+            has_fields=[row.fields is not None for row in rows],
+        )
+        fields, keys = _flatten(self.layouts, (row.fields for row in rows))
+        self._insert(models.Field, fields, **keys)
+
+    def _load_modes(self) -> None:
+        tables = self.tables
+        by_mode: dict[type[Base], Sequence[Any]] = {
+            models.Alias: tables.aliases,
+            models.Format: tables.formats,
+            models.Symbol: tables.symbols,
+            models.Counter: tables.counters,
+        }
+        for model, rows in by_mode.items():
+            self._insert(model, rows, mode_set_id=self.mode_sets.of(row.modes for row in rows))
+        first = self._ids(models.Mode).first
+        self._insert(models.Mode, tables.modes, processor_id=self.processors.of(row.processor for row in tables.modes))
+        self._insert(models.ModeSet, id=self.mode_sets.values())
+        indexes, keys = _flatten(self.mode_sets, self.mode_sets)
+        if unlisted := set(indexes).difference(range(len(tables.modes))):
+            raise IsadbError(f"the {tables.target} tables use mode {min(unlisted)}, which they do not list")
+        self._insert(models.ModeSetMember, **keys, mode_id=[first + index for index in indexes])
+
+    def _load_classes(self) -> None:
+        admitted = _with_bare(self.tables.assembler_classes, self.assembler_classes, records.AssemblerClass)
+        self._insert_named(
+            self.assembler_classes,
+            admitted,
+            len(self.tables.assembler_classes),
+            register_class_id=self.register_classes.of(row.register_class for row in admitted),
+        )
+        ids, listed = self.register_classes, self.tables.register_classes
+        variants, keys = _flatten(ids, (row.variants for row in listed))
+        hw_modes, variant_ids = [hw_mode for hw_mode, _ in variants], ids.of(name for _, name in variants)
+        self._insert(models.RegisterClassVariant, **keys, hw_mode=hw_modes, variant_id=variant_ids)
+        names, keys = _flatten(ids, (row.registers for row in listed))
+        self._insert(models.RegisterClassMember, **keys, register_id=self.registers.of(names))
+        rows = _with_bare(listed, ids, records.RegisterClass)
+        self._insert_named(ids, rows, len(listed), has_registers=[row.registers is not None for row in rows])
+
+    def _load_registers(self) -> None:
+        ids, listed = self.registers, self.tables.registers
+        names, keys = _flatten(ids, (row.parts for row in listed))
+        self._insert(models.RegisterPart, **keys, part_id=ids.of(names))
+        self._insert_named(ids, _with_bare(listed, ids, records.Register), len(listed))
+
+    def _load_processors(self) -> None:
+        ids, listed = self.processors, self.tables.processors
+        features, keys = _flatten(ids, (row.features for row in listed))
+        self._insert(models.ProcessorFeature, **keys, feature_id=self.features.of(features))
+        names, keys = _flatten(ids, (row.names for row in listed))
+        self._insert(models.ProcessorName, **keys, kind=[kind for kind, _ in names], name=[name for _, name in names])
+        rows = _with_bare(listed, ids, records.Processor)
+        self._insert_named(ids, rows, len(listed), has_features=[row.features is not None for row in rows])
+
+    def _load_predicates(self) -> None:
+        ids, listed = self.predicates, self.tables.predicates
+        literals, keys = _flatten(ids, (_literals(row.formula or ()) for row in listed))
+        self._insert(
+            models.PredicateLiteral,
+            **keys,
+            term=[term for term, _, _ in literals],
+            feature_id=self.features.of(name for _, name, _ in literals),
+            is_present=[is_present for _, _, is_present in literals],
+        )
+        rows = _with_bare(listed, ids, records.Predicate)
+        num_terms = [None if row.formula is None else len(row.formula) for row in rows]
+        self._insert_named(ids, rows, len(listed), num_terms=num_terms)
+
+    def _load_features(self) -> None:
+        ids, listed = self.features, self.tables.features
+        names, keys = _flatten(ids, (row.implies for row in listed))
+        self._insert(models.FeatureImplication, **keys, implied_id=ids.of(names))
+        self._insert_named(ids, _with_bare(listed, ids, records.Feature), len(listed))
+
+    def _ids(self, model: type[Base], listed: Sequence[Any] = ()) -> _Ids:
+        (last,) = self.connection.execute(f"SELECT max(id) FROM {model.__tablename__}").fetchone()
+        ids = _Ids(model, (last or 0) + 1)
+        ids.of(row.name for row in listed)
+        if len(ids) < len(listed):
+            name = Counter(row.name for row in listed).most_common(1)[0][0]
+            kind = model.__tablename__.replace("_", " ")
+            raise IsadbError(f"the {self.tables.target} tables list the {kind} {name} more than once")
+        return ids
+
+    def _insert_named(self, ids: _Ids, rows: Sequence[Any], listed: int, **columns: Iterable[Any]) -> None:
+        is_listed = [index < listed for index in range(len(rows))]
+        self._insert(ids.model, rows, id=ids.values(), is_listed=is_listed, **columns)
+
+    def _insert(self, model: type[Base], rows: Sequence[Any] = (), /, **columns: Iterable[Any]) -> None:
+        """A column that is not given comes from the field of the same name in `rows`."""
+        if rows:
+            columns = dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)) | columns
+        if not any(columns.values()):
+            return
+        columns["table_set_id"] = repeat(self.table_set_id)
+        names = [column.name for column in _table(model).columns if column.name != "id" or "id" in columns]
+        self.connection.executemany(
+            f"INSERT INTO {model.__tablename__} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})",
+            zip(*(columns[name] for name in names), strict=False),
+        )
+
+
+def _with_bare(listed: Sequence[Any], ids: _Ids, kind: type) -> list[Any]:
+    """The listed rows, then a bare one for each other name that has been used."""
+    return [*listed, *map(kind, list(ids)[len(listed) :])]
+
+
+def _flatten(owners: _Ids, lists: Iterable[Sequence[Any] | None]) -> tuple[list[Any], dict[str, list[int]]]:
+    """The items of one list per owner, and the two key columns that place them."""
+    items: list[Any] = []
+    owner_ids: list[int] = []
+    positions: list[int] = []
+    for owner_id, members in enumerate(lists, owners.first):
+        if members:
+            items += members
+            owner_ids += repeat(owner_id, len(members))
+            positions += range(len(members))
+    return items, {f"{owners.model.__tablename__}_id": owner_ids, "position": positions}
+
+
+def _literals(formula: Sequence[records.Term]) -> list[tuple[int, str, bool]]:
+    return [
+        (number, name, is_present)
+        for number, term in enumerate(formula)
+        for names, is_present in ((term.present, True), (term.absent, False))
+        for name in names
+    ]

@@ -1,0 +1,1 @@
+"""Alembic's revisions. Every database is created and upgraded through them."""
