@@ -20,7 +20,7 @@ from isa_db.sources.records import Tables
 def write_snapshot(tables: Tables, path: str | PathLike[str]) -> None:
     """Equal tables give equal content."""
     packer = _Packer()
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, kind in get_type_hints(Tables).items():
         value = getattr(tables, name)
         fields[name] = packer.pack(get_args(kind)[0], value) if get_origin(kind) is list else value
@@ -41,7 +41,7 @@ def read_snapshot(path: str | PathLike[str]) -> Tables:
     content = json.loads(snapshot_content(path))
     unpacker = _Unpacker(content["pools"])
     kinds = get_type_hints(Tables)
-    fields = {}
+    fields: dict[str, Any] = {}
     for field in dataclasses.fields(Tables):
         if field.name in content["tables"]:
             kind, value = kinds[field.name], content["tables"][field.name]

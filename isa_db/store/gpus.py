@@ -270,7 +270,7 @@ def _mode_features(mode: GpuMode) -> dict[str, bool]:
 
 def _describe(mode: GpuMode) -> str:
     true16 = "" if mode.true16 is None else f"{'+' if mode.true16 else '-'}{_TRUE16}"
-    return " ".join(filter(None, (mode.wave and f"wave{mode.wave}", true16)))  # type: ignore[arg-type]
+    return f"{f'wave{mode.wave}' if mode.wave else ''} {true16}".strip()
 
 
 def _feature_changes(table_set: TableSet, settings: list[str], mattr: str | None, wave: int | None) -> dict[str, bool]:

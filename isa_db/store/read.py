@@ -160,7 +160,7 @@ class _Reader:
 
     def _select(self, statement: str) -> sqlite3.Cursor:
         cursor = self.connection.cursor()
-        cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+        cursor.row_factory = sqlite3.Row
         return cursor.execute(statement, (self.table_set_id,))
 
     def _rows(self, table: str, condition: str = "1") -> sqlite3.Cursor:

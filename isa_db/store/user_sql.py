@@ -1,0 +1,71 @@
+"""Running a user's SQL so that it can only read."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from isa_db.errors import IsadbError, did_you_mean
+
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
+_LOADING_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
+_DESCRIBING_PRAGMAS = {
+    *("table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list"),
+    *("function_list", "foreign_key_check", "integrity_check", "quick_check"),
+}
+_STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
+
+
+@contextmanager
+def run_sql(connection: sqlite3.Connection, statement: str) -> Iterator[sqlite3.Cursor]:
+    """Yields the rows of one statement. An error that arises as they are read becomes an IsadbError too."""
+    refused = False
+
+    def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        nonlocal refused
+        if _only_reads(action, (first or "").lower(), (second or "").lower()):
+            return sqlite3.SQLITE_OK
+        refused = True
+        return sqlite3.SQLITE_DENY
+
+    connection.set_authorizer(authorize)
+    # Python handles Ctrl-C only while it runs Python; sqlite3 then swallows the exception and stops the statement.
+    connection.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNAL_CHECKS)
+    try:
+        try:
+            cursor = connection.execute(statement)
+            if cursor.description is None:
+                raise IsadbError("there is no query to run; try: SELECT * FROM sources")
+            yield cursor
+        finally:
+            connection.set_authorizer(None)
+            connection.set_progress_handler(None, 0)
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", None)
+        if refused:
+            raise IsadbError("the statement is refused: SQL may only read the database") from error
+        if code in (sqlite3.SQLITE_INTERRUPT, sqlite3.SQLITE_AUTH):  # Ctrl-C may also land in the authorizer
+            raise KeyboardInterrupt from None
+        raise IsadbError(f"{error}{_offer(connection, str(error))}") from error
+
+
+def _only_reads(action: int, first: str, second: str) -> bool:
+    if action == sqlite3.SQLITE_FUNCTION:
+        return second not in _LOADING_FUNCTIONS
+    if action == sqlite3.SQLITE_PRAGMA:
+        return first in _DESCRIBING_PRAGMAS
+    if action == sqlite3.SQLITE_UPDATE:
+        return first == "sqlite_master"  # asked, though nothing is written, when json_each() and the like are set up
+    return action in _READING
+
+
+def _offer(connection: sqlite3.Connection, message: str) -> str:
+    problem, _, name = message.partition(": ")
+    names = {
+        "no such table": "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')",
+        "no such column": "SELECT c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'view'",
+    }
+    if problem not in names:
+        return ""
+    name = name.rpartition(".")[2]
+    known = {found for (found,) in connection.execute(names[problem])}
+    return ("" if name in known else did_you_mean(name, sorted(known))) or "; `isadb schema` lists what there is"
