@@ -3,6 +3,7 @@ import sys
 from typing import NamedTuple
 
 import pytest
+import sample_tables
 
 from isa_db.cli.main import main
 
@@ -43,3 +44,29 @@ def isadb():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def sample_snapshots(tmp_path_factory):
+    """A folder with the snapshots of tests/sample_tables.py."""
+    folder = tmp_path_factory.mktemp("snapshots")
+    sample_tables.write_snapshots(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample_db(tmp_path_factory, sample_snapshots):
+    """The path of a database of those snapshots. Copy it before changing it."""
+    from isa_db.store.write import build_database
+
+    file = tmp_path_factory.mktemp("sample") / "sample.db"
+    build_database(file, sorted(sample_snapshots.iterdir()))
+    return file
+
+
+@pytest.fixture
+def sample_cache(tmp_path, monkeypatch, sample_snapshots):
+    """Makes those snapshots the bundled ones, and returns the empty cache folder."""
+    monkeypatch.setattr("isa_db.store.bundled.SNAPSHOTS", sample_snapshots)
+    monkeypatch.setenv("ISADB_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"

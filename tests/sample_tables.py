@@ -1,5 +1,8 @@
 """Small invented tables that give every field of the records a value, and leave each unknown somewhere."""
 
+import sys
+import textwrap
+
 from isa_db.sources.records import (
     Alias,
     AssemblerClass,
@@ -178,3 +181,9 @@ def write_snapshots(folder):
     for source, tables in ("llvm-22", amdgpu()), ("llvm-22", nvptx()), ("excerpts", excerpts()):
         write_snapshot(tables, folder / f"{source}.{tables.target}.json.xz")
     return sorted(folder.iterdir())
+
+
+def python_with(snapshots, code):
+    """A command that runs `code` in a new process whose bundled snapshots are those in the given folder."""
+    setup = "import os, sys, pathlib, isa_db.store.bundled as bundled; bundled.SNAPSHOTS = pathlib.Path(sys.argv[1])"
+    return [sys.executable, "-c", f"{setup}\n{textwrap.dedent(code)}", str(snapshots)]

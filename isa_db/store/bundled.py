@@ -47,7 +47,8 @@ def is_bundled(file: Path) -> bool:
 
 
 def snapshot_files() -> list[Path]:
-    return sorted(_files(SNAPSHOTS, ".json.xz"), reverse=True)  # llvm-22 before excerpts
+    """LLVM's own come first, so that theirs are the first rows that a user sees."""
+    return sorted(_files(SNAPSHOTS, ".json.xz"), key=lambda file: (not file.name.startswith("llvm-"), file.name))
 
 
 def _files(folder: Path, suffix: str) -> list[Path]:

@@ -1,9 +1,9 @@
 """Opening a database, and choosing a table set in it. Reading needs nothing heavier than sqlite3."""
 
+import os
 import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +18,7 @@ APPLICATION_ID = int.from_bytes(b"ISAD")
 DEFAULT_SOURCE = "llvm-22"
 DEFAULT_TARGET = "amdgpu"
 
-StrPath = str | PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 class TableSet(NamedTuple):
@@ -33,7 +33,9 @@ class TableSet(NamedTuple):
 
 def database_path(path: StrPath | None, progress: Progress | None = None) -> Path:
     """The absolute path of a user's file or, for None, of the bundled database, which is built if need be."""
-    return bundled_path(progress) if path is None else Path(path).expanduser().resolve()
+    if path is None:
+        return bundled_path(progress)
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's methods raise on odd names)
 
 
 def connect(path: StrPath | None = None, progress: Progress | None = None) -> sqlite3.Connection:

@@ -82,7 +82,7 @@ def add_source(
         raise IsadbError(f"the folder {file.parent} does not exist")
     report = progress or _ignore
     try:
-        if not file.exists() and _create(file, source_name, tables_list, replace, report):
+        if _is_vacant(file) and _create(file, source_name, tables_list, replace, report):
             return
         if stored_format(file) != FORMAT:
             upgrade_file(file)
@@ -91,6 +91,11 @@ def add_source(
             _add(connection, source_name, tables_list, replace, report)
     except sqlite3.Error as error:
         raise IsadbError(f"cannot write {file}: {error}; nothing was changed") from error
+
+
+def _is_vacant(file: Path) -> bool:
+    """An empty file, as mktemp makes, counts as none."""
+    return not file.exists() or (file.is_file() and file.stat().st_size == 0)
 
 
 def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace: bool, report: Progress) -> bool:
@@ -102,7 +107,7 @@ def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace
         _add(connection, source_name, tables_list, replace, report)
         try:
             _save(connection, partial)
-            if file.exists():
+            if not _is_vacant(file):
                 return False
             partial.replace(file)
         finally:

@@ -1,0 +1,215 @@
+"""Opening databases, the bundled one's cache, and adding to a user's file."""
+
+import shutil
+import signal
+import sqlite3
+import subprocess
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import sample_tables
+from sample_tables import python_with
+
+from isa_db.errors import IsadbError
+from isa_db.sources.records import Record, Tables
+from isa_db.sources.snapshot import write_snapshot
+from isa_db.store import bundled, database, write
+from isa_db.store.database import add_source, connect, database_path, open_tables
+from isa_db.store.read import read_tables
+
+BUNDLED = ["excerpts/amdgpu", "llvm-22/amdgpu", "llvm-22/nvptx"]
+MINE = Tables("riscv64", "mine", records=[Record("ADD")])
+
+
+def sources(path):
+    with closing(connect(path)) as connection:
+        return sorted(row[0] for row in connection.execute("SELECT source || '/' || target FROM sources"))
+
+
+@pytest.fixture
+def copy(sample_db, tmp_path):
+    return Path(shutil.copy(sample_db, tmp_path / "my ?#%41 é.db"))
+
+
+def test_an_odd_path_opens_read_only(copy):
+    assert sources(str(copy)) == BUNDLED
+    with pytest.raises(sqlite3.OperationalError, match="readonly"):
+        connect(copy).execute("DELETE FROM latency")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (Path.unlink, "does not exist"),
+        (lambda file: file.write_text("some notes\n" * 50), "not a database"),
+        (lambda file: file.write_bytes(file.read_bytes()[:9000]), "malformed"),
+        (lambda file: sqlite3.connect(file).executescript("PRAGMA application_id = 0"), "not an isadb database"),
+        (lambda file: sqlite3.connect(file).executescript("UPDATE alembic_version SET version_num = '0999'"), "0999"),
+    ],
+)
+def test_an_unusable_file_is_refused(copy, spoil, message):
+    spoil(copy)
+    with pytest.raises(IsadbError, match=message):
+        connect(copy)
+
+
+@pytest.fixture
+def add_revision(tmp_path, monkeypatch):
+    def add(body):
+        folder = shutil.copytree(write.MIGRATIONS, tmp_path / "100% migrations")
+        (folder / "versions" / "9000.py").write_text(
+            f"from alembic import op\nrevision = '9000'\ndown_revision = {database.FORMAT!r}\ndef upgrade(): {body}"
+        )
+        monkeypatch.setattr(write, "MIGRATIONS", folder)
+        monkeypatch.setattr(database, "FORMAT", "9000")
+
+    return add
+
+
+def test_an_older_file_is_upgraded(copy, add_revision):
+    add_revision("op.execute('ALTER TABLE alias ADD later DEFAULT 7')")
+    assert connect(copy).execute("SELECT DISTINCT later FROM alias").fetchall() == [(7,)]
+    assert sources(copy) == BUNDLED
+
+
+def test_a_failed_upgrade_changes_nothing(copy, add_revision):
+    add_revision("op.execute('ALTER TABLE alias ADD later'); op.execute('DROP TABLE missing')")
+    before = copy.read_bytes()
+    with pytest.raises(IsadbError, match=r"cannot be upgraded.*missing"):
+        connect(copy)
+    assert copy.read_bytes() == before
+
+
+def test_choosing_a_table_set(copy):
+    add_source(copy, "Mine", [MINE])
+    connection = connect(copy)
+    assert open_tables(connection, None, None)[2:] == ("llvm-22", "amdgpu", True)
+    assert open_tables(connection, "EXCERPTS", "AMDGPU")[2:] == ("excerpts", "amdgpu", False)
+    assert open_tables(connection, "mine", None)[2:4] == ("Mine", "riscv64")
+    with pytest.raises(IsadbError, match="did you mean llvm-22"):
+        open_tables(connection, "llvm22")
+    with pytest.raises(IsadbError, match="no target 'x86'; choose from: amdgpu, nvptx"):
+        open_tables(connection, None, "x86")
+
+
+def test_the_bundled_database_is_built_once(sample_cache):
+    steps = []
+    connect(None, lambda step, fraction: steps.append(fraction))
+    assert steps == sorted(steps) != []
+    connect(None, lambda step, fraction: pytest.fail("built again"))
+    assert sources(None) == BUNDLED
+
+
+def test_a_change_rebuilds_it_and_only_old_builds_are_removed(sample_cache, tmp_path, monkeypatch):
+    old = database_path(None)
+    for name, owner in ("00000000-00000000", tmp_path), ("11111111-11111111", tmp_path / "gone"), ("notes", "gone"):
+        (sample_cache / name).mkdir()
+        (sample_cache / name / "built-for").write_text(str(owner))
+    monkeypatch.setattr(bundled, "SNAPSHOTS", shutil.copytree(bundled.SNAPSHOTS, tmp_path / "snapshots"))
+    assert database_path(None) == old
+    write_snapshot(Tables("nvptx", "changed"), bundled.SNAPSHOTS / "llvm-22.nvptx.json.xz")
+    assert read_tables(connect(), None, "nvptx").origin == "changed"
+    left = {folder.name for folder in sample_cache.iterdir()}
+    assert left == {"00000000-00000000", "notes", database_path(None).parent.name}
+
+
+def test_a_damaged_cache_is_built_again(sample_cache):
+    file = database_path(None)
+    file.unlink()
+    file.write_text("damaged" * 100)
+    assert sources(None) == BUNDLED
+
+
+def test_an_unwritable_cache_falls_back_to_a_private_folder(sample_cache, tmp_path, monkeypatch):
+    sample_cache.write_text("a file, in which not even root can make a folder")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    private = database_path(None).parents[1]
+    assert (private.parent, private.stat().st_mode & 0o777) == (tmp_path, 0o700)
+    private.chmod(0o777)
+    with pytest.raises(IsadbError, match="not private"):
+        database_path(None)
+
+
+def test_eight_first_commands_at_once_after_a_kill(sample_cache, sample_snapshots):
+    killed = """
+        def die_halfway(file, *_):
+            file.write_text("half a database")
+            os.kill(os.getpid(), 9)
+        import isa_db.store.write
+        isa_db.store.write.build_database = die_halfway
+        bundled.bundled_path()
+    """
+    assert subprocess.run(python_with(sample_snapshots, killed)).returncode == -signal.SIGKILL
+    first = """
+        from isa_db.store.database import connect
+        connection = connect(None, lambda step, fraction: step == "saving" and print("built"))
+        print(*connection.execute("SELECT count(*) FROM sources").fetchone())
+    """
+    runs = [subprocess.Popen(python_with(sample_snapshots, first), stdout=subprocess.PIPE, text=True) for _ in range(8)]
+    assert sorted(run.communicate()[0] for run in runs) == ["3\n"] * 7 + ["built\n3\n"]
+
+
+@pytest.mark.parametrize("is_empty_file", [False, True])
+def test_a_new_file_starts_as_the_bundled_database(sample_cache, tmp_path, is_empty_file):
+    if is_empty_file:
+        (tmp_path / "new.db").touch()
+    add_source(tmp_path / "new.db", "mine", [MINE])
+    assert sources(tmp_path / "new.db") == [*BUNDLED, "mine/riscv64"]
+    assert sources(None) == BUNDLED
+
+
+def test_a_source_is_replaced_only_on_request(copy):
+    changed = Tables("amdgpu", "changed")
+    with pytest.raises(IsadbError, match="llvm-22 already has amdgpu; --replace"):
+        add_source(copy, "LLVM-22", [MINE, changed])
+    assert sources(copy) == BUNDLED
+    add_source(copy, "LLVM-22", [changed], replace=True)
+    assert sources(copy) == BUNDLED
+    assert read_tables(connect(copy), None, None) == changed
+    assert read_tables(connect(copy), None, "nvptx") == sample_tables.nvptx()
+
+
+def test_the_bundled_file_is_never_written(sample_cache, tmp_path):
+    (tmp_path / "link.db").symlink_to(database_path(None))
+    with pytest.raises(IsadbError, match="bundled database"):
+        add_source(tmp_path / "link.db", "mine", [MINE])
+
+
+@pytest.mark.parametrize("name", ["", "two words", "=1+1"])
+def test_an_odd_source_name_is_refused(copy, name):
+    with pytest.raises(IsadbError, match="cannot name a source"):
+        add_source(copy, name, [MINE])
+
+
+def test_bad_input_leaves_the_file_as_it_was_or_absent(sample_cache, copy, tmp_path):
+    before = copy.read_bytes()
+    for file in copy, tmp_path / "new.db":
+        with pytest.raises(IsadbError, match="more than once"):
+            add_source(file, "llvm-22", [MINE, Tables("amdgpu", "", records=[Record("A")] * 2)], replace=True)
+    assert copy.read_bytes() == before
+    assert set(tmp_path.iterdir()) == {copy, sample_cache}
+
+
+@pytest.mark.parametrize("is_new", [False, True])
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_full_disk_or_a_kill_as_it_writes_loses_nothing(sample_cache, sample_snapshots, copy, is_new, is_killed):
+    """A limit on file size stands for the full disk; its signal, where not ignored, is a kill halfway through."""
+    database_path(None)
+    before = copy.read_bytes()
+    file = copy.with_name("new.db") if is_new else copy
+    code = f"""
+        import resource, signal
+        from isa_db.sources.records import Record, Tables
+        from isa_db.store.database import add_source
+        signal.signal(signal.SIGXFSZ, signal.{"SIG_DFL" if is_killed else "SIG_IGN"})
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, ({len(before) + 20_000},) * 2)
+        add_source({str(file)!r}, "mine", [Tables("big", "", records=[Record(f"R{{n}}") for n in range(5000)])])
+    """
+    result = subprocess.run(python_with(sample_snapshots, code), capture_output=True, text=True)
+    assert result.returncode == -signal.SIGXFSZ if is_killed else "nothing was changed" in result.stderr
+    assert not copy.with_name("new.db").exists()
+    assert sources(copy) == BUNDLED
+    assert copy.read_bytes() == before
