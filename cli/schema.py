@@ -1,6 +1,7 @@
 """`isadb schema`."""
 
 from contextlib import closing
+from textwrap import fill
 from typing import Annotated
 
 import typer
@@ -24,7 +25,7 @@ def command(
             write_rows(("name", "kind", "description"), relations(connection))
             return
         relation = find_relation(connection, table)
-        print(f"{relation.kind} {relation.name}: {relation.description}\n")
+        print(fill(f"{relation.kind} {relation.name}: {relation.description}", 80), end="\n\n")
         found = columns(connection, relation)
         if relation.kind == "view":
             write_rows(("column", "description"), ((column.name, column.description) for column in found))
