@@ -1,0 +1,73 @@
+"""`isadb import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from isa_db.sources.inc import FileReport, read_tables
+from isa_db.store.database import add_source
+
+from .output import progress_bar, warn
+
+_PROBLEMS_SHOWN = 50  # for each file
+_READING_SHARE = 0.75
+
+
+def command(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Generated .inc files, folders with them, or excerpts.")
+    ],
+    db: Annotated[
+        str,
+        typer.Option(
+            "--db", envvar="ISADB_DB", metavar="FILE", help="Your database. A new one starts as the bundled one."
+        ),
+    ],
+    source: Annotated[str, typer.Option("--source", metavar="NAME", help="What to call these tables.")],
+    target: Annotated[
+        str | None, typer.Option("--target", metavar="NAME", help="The target of excerpts that do not tell theirs.")
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overwrite the source's tables of the same targets.")
+    ] = False,
+) -> None:
+    """Add tables from TableGen's .inc files, of any target and of LLVM 10 to 22.
+
+    Reads *GenInstrInfo.inc, *GenAsmMatcher.inc, *GenMCCodeEmitter.inc, *GenRegisterInfo.inc and
+    *GenSubtargetInfo.inc, whole or as excerpts copied from a code browser, and joins those of each target.
+
+    Example:
+      isadb import build/lib/Target/AMDGPU --db my.db --source fork
+    """
+    with progress_bar("Importing") as progress:
+        imported = read_tables(paths, target, lambda step, done: progress(step, done * _READING_SHARE))
+        add_source(
+            db,
+            source,
+            imported.tables,
+            replace,
+            lambda step, done: progress(step, _READING_SHARE + done * (1 - _READING_SHARE)),
+        )
+    for file in imported.files:
+        print(
+            f"{file.name} ({file.target}): {', '.join(_counted(*count) for count in file.counts.items())}", flush=True
+        )
+        _warn_of_problems(file)
+    for note in imported.notes:
+        warn(note)
+    for tables in imported.tables:
+        records = _counted("record", len(tables.records))
+        extent = "the whole target" if tables.is_complete else "a part of the target"
+        print(f"Source {source} now has {tables.target}: {records}, {extent}")
+
+
+def _counted(noun: str, count: int) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def _warn_of_problems(file: FileReport) -> None:
+    for first, last, reason, text in file.problems[:_PROBLEMS_SHOWN]:
+        warn(f"{file.name}:{first if first == last else f'{first}-{last}'}: cannot read {text!r}: {reason}")
+    if rest := file.problems[_PROBLEMS_SHOWN:]:
+        warn(f"{file.name}: {len(rest):,} more places not read, from line {rest[0].first_line} to {rest[-1].last_line}")
