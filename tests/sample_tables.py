@@ -61,7 +61,6 @@ def _records():
         opcode=1,
         layout=Layout(12, 1 << 95, 1 << 95 | 0xFE000000, fields),
         facts=(("address_words", 4), ("offset", -1)),
-        example="v_add v0, v1",
     )
     return [
         Record("V_ADD", 1, "v_add", flags=("Pseudo", "Commutable"), ts_flags=2, operands=operands, modes=()),

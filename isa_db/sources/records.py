@@ -1,5 +1,6 @@
 """What a source says about one target. `None` always means that the source does not say."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -142,7 +143,6 @@ class Record(NamedTuple):
     opcode: int | None = None
     layout: Layout | None = None
     facts: tuple[tuple[str, int], ...] = ()  # what the codec's rules are keyed on: ("address_words", 4)
-    example: str | None = None  # a line that assembles to this record
     # LLVM's labels for shared lists, where a source names them: "OperandInfo363", "ImplicitList2"
     operands_label: str | None = None
     implicit_uses_label: str | None = None
@@ -173,8 +173,17 @@ class Format(NamedTuple):
     mask: int
     match: int
     size: int  # bytes, without a literal or an extension
-    opcode_mask: int  # the opcode's bits, lowest first; may reach into the second word
+    opcode_mask: int  # the opcode's bits, in the order of `opcode_fields`; may reach past the first word
     modes: Modes
+
+
+def opcode_fields(opcode_mask: int) -> tuple[Field, ...]:
+    """The widest run of bits is the opcode's low part; a bit that a later GPU added elsewhere is its top."""
+    runs = [(len(run[0]), run.start()) for run in re.finditer("1+", f"{opcode_mask:b}"[::-1])]
+    fields: list[Field] = []
+    for width, lsb in sorted(runs, reverse=True):
+        fields.append(Field("opcode", lsb, width, sum(each.width for each in fields)))
+    return tuple(fields)
 
 
 class Symbol(NamedTuple):

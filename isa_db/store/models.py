@@ -413,7 +413,6 @@ class Record(_Named):
     opcode: Mapped[int | None] = _doc("The hardware's opcode.")
     layout_id: Mapped[int | None] = _link("layout", index=False)
     fact_set_id: Mapped[int] = _link("fact_set", index=False)
-    example: Mapped[str | None] = _doc("A line that assembles to this record.")
     table_set: Mapped[TableSet] = relationship(viewonly=True)
     pseudo: Mapped["Record | None"] = relationship(remote_side="Record.id", viewonly=True)
     operand_list: Mapped[OperandList | None] = relationship(viewonly=True)

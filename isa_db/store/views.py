@@ -152,7 +152,6 @@ VIEWS = [
         Column("implicit_defs", _implicit("r.implicit_defs_id"), "Registers that it writes without naming them."),
         Column("predicates", _members("predicate_set", "predicate", "r.predicate_set_id"), "All of these must hold."),
         Column("syntax", _SYNTAX, "The printed name and the operands' roles, optional ones in brackets."),
-        Column("example", "r.example", "A line that assembles to this record."),
     ),
     _view(
         "instruction_operands",

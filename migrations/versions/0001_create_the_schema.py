@@ -479,7 +479,6 @@ def upgrade() -> None:
         sa.Column("opcode", sa.Integer(), nullable=True),
         sa.Column("layout_id", sa.Integer(), nullable=True),
         sa.Column("fact_set_id", sa.Integer(), nullable=False),
-        sa.Column("example", sa.Text(), nullable=True),
         sa.Column("is_listed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["fact_set_id"], ["fact_set.id"], name=op.f("fk_record_fact_set_id")),
         sa.ForeignKeyConstraint(["flag_set_id"], ["flag_set.id"], name=op.f("fk_record_flag_set_id")),

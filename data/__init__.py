@@ -1,0 +1,1 @@
+"""The snapshots and the curated tables; see README.md."""

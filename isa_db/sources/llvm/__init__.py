@@ -1,0 +1,1 @@
+"""Reads an installed LLVM through a small C++ probe."""

@@ -1,0 +1,1 @@
+"""What only AMDGPU has: assembler tables, bit layouts, syntax and symbolic values."""

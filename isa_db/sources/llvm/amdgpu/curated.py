@@ -1,0 +1,35 @@
+"""Reads the curated tables in data/amdgpu, and gives LLVM's numbers their names by witness."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from typing import TypeVar
+
+from isa_db.errors import IsadbError
+
+Row = dict[str, str]
+_Named = TypeVar("_Named")
+
+
+def read_curated(name: str) -> list[Row]:
+    text = files("isa_db.data").joinpath("amdgpu", f"{name}.tsv").read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines(), delimiter="\t", restval="", quoting=csv.QUOTE_NONE))
+
+
+def require_named(table: str, names: Mapping[int, _Named], used: Iterable[int]) -> Mapping[int, _Named]:
+    if unnamed := sorted(set(used) - set(names)):
+        raise IsadbError(f"data/amdgpu/{table}.tsv has no row for LLVM's numbers {unnamed}")
+    return names
+
+
+def name_by_witness(table: str, numbers_of_record: Mapping[str, list[int]], used: Iterable[int]) -> Mapping[int, Row]:
+    """Each row of the table names the number that its record has at its position."""
+    named: dict[int, Row] = {}
+    for row in read_curated(table):
+        try:
+            number = numbers_of_record[row["record"]][int(row["position"])]
+        except LookupError:
+            raise IsadbError(f"data/amdgpu/{table}.tsv: this LLVM lacks the witness of {row['name']}") from None
+        if named.setdefault(number, row) is not row:
+            raise IsadbError(f"data/amdgpu/{table}.tsv: {row['name']} and {named[number]['name']} name one number")
+    return require_named(table, named, used)

@@ -1,0 +1,79 @@
+"""Finds each predicate's formula by switching features and watching the assembler."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from itertools import product
+
+from isa_db.errors import IsadbError
+from isa_db.sources.llvm.amdgpu.curated import read_curated, require_named
+from isa_db.sources.llvm.amdgpu.match_table import RawRow
+from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.records import Predicate, Term
+
+# With no feature at all the assembler assumes GFX6, so one that no predicate reads is always on.
+_INERT_FEATURE = "dumpcode"
+
+
+def _holding(raw: RawTarget, feature_sets: Iterable[frozenset[str]]) -> list[set[int]]:
+    bits = {name: str(bit) for name, _, bit, _ in raw.features}
+    questions = ("predicates " + " ".join(bits[name] for name in {*each, _INERT_FEATURE}) for each in feature_sets)
+    return [set(answer) for answer in raw.ask(["use gfx900", *questions])[1:]]
+
+
+def _dependencies(raw: RawTarget, starts: list[frozenset[str]]) -> dict[int, set[str]]:
+    features = [name for name, *_ in raw.features]
+    depends_on = defaultdict(set)
+    for start in {*starts, frozenset(), frozenset(features)}:
+        before, *afters = _holding(raw, [start, *(start ^ {feature} for feature in features)])
+        for feature, after in zip(features, afters, strict=True):
+            for predicate in before ^ after:
+                depends_on[predicate].add(feature)
+    return depends_on
+
+
+def _formula(features: list[str], failing: set[tuple[bool, ...]]) -> tuple[Term, ...]:
+    """The shortest clauses that rule out exactly the failing settings of the features."""
+    terms: list[Term] = []
+    choices: tuple[bool | None, ...] = (None, False, True)
+    for pattern in sorted(product(choices, repeat=len(features)), key=lambda each: -each.count(None)):
+        settings = product(*((False, True) if value is None else (value,) for value in pattern))
+        pairs = list(zip(features, pattern, strict=True))
+        term = Term(tuple(f for f, on in pairs if on is False), tuple(f for f, on in pairs if on is True))
+        is_implied = any({*known.present} <= {*term.present} and {*known.absent} <= {*term.absent} for known in terms)
+        if failing.issuperset(settings) and not is_implied:
+            terms.append(term)
+    return tuple(sorted(terms, key=lambda term: (not term.present, term)))
+
+
+def find_formulas(raw: RawTarget, starts: list[frozenset[str]]) -> dict[int, tuple[Term, ...]]:
+    """`starts` are feature sets to explore from: those of the real processors."""
+    dependencies = {number: sorted(features) for number, features in _dependencies(raw, starts).items()}
+    trials = [
+        (number, setting, frozenset(feature for feature, on in zip(features, setting, strict=True) if on))
+        for number, features in dependencies.items()
+        for setting in product((False, True), repeat=len(features))
+    ]
+    failing = defaultdict(set)
+    for (number, setting, _), holding in zip(trials, _holding(raw, (trial[2] for trial in trials)), strict=True):
+        if number not in holding:
+            failing[number].add(setting)
+    return {number: _formula(features, failing[number]) for number, features in dependencies.items()}
+
+
+def formula_text(formula: tuple[Term, ...]) -> str:
+    return " & ".join("|".join([*term.present, *(f"!{name}" for name in term.absent)]) for term in formula)
+
+
+def name_predicates(raw: RawTarget, rows: list[RawRow], starts: list[frozenset[str]]) -> Mapping[int, Predicate]:
+    """A name goes to the predicate with its formula that its witness record needs, and that no earlier row took."""
+    formulas = find_formulas(raw, starts)
+    needs = defaultdict(set)
+    for match_row in rows:
+        needs[raw.records[match_row.record][0]].update(match_row.predicates)
+    named: dict[int, Predicate] = {}
+    for row in read_curated("predicates"):
+        found = [each for each in needs[row["record"]] - {*named} if formula_text(formulas[each]) == row["formula"]]
+        if len(found) != 1:
+            raise IsadbError(f"data/amdgpu/predicates.tsv: {len(found)} predicates fit the row of {row['name']}")
+        named[found[0]] = Predicate(row["name"], formulas[found[0]], not row["ours"])
+    return require_named("predicates", named, (each for match_row in rows for each in match_row.predicates))

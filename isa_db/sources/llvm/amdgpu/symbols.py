@@ -1,0 +1,125 @@
+"""Symbolic values and aliases, found by trying names on the assembler of every processor."""
+
+import re
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from isa_db.sources.llvm.amdgpu.curated import read_curated
+from isa_db.sources.llvm.amdgpu.match_table import read_object
+from isa_db.sources.llvm.tables import RawTarget, use_mode
+from isa_db.sources.records import Alias, Counter, Symbol, Tables
+
+_INSTRUCTION = re.compile(r"\s*(.*?)\s*; encoding: \[([^\]]*)\].*?<MCInst #(\d+)(.*)", re.DOTALL)
+ENCODING_SUFFIX = re.compile(r"(_e32|_e64|_e64_dpp|_dpp|_sdwa)$")
+_SPLIT_FORMATS = {"data_format", "number_format"}
+
+
+class _Assembled(NamedTuple):
+    text: str
+    word: int
+    numbers: dict[str | None, int]  # by role
+
+
+def expand_braces(pattern: str) -> Iterator[str]:
+    """As a shell does: a{0..1}{x,y} gives a0x a0y a1x a1y."""
+    if not (found := re.search(r"\{(?:(\d+)\.\.(\d+)|([^}]*))\}", pattern)):
+        yield pattern
+        return
+    for choice in range(int(found[1]), int(found[2]) + 1) if found[1] else found[3].split(","):
+        yield from expand_braces(f"{pattern[: found.start()]}{choice}{pattern[found.end() :]}")
+
+
+def strings_of(sections: dict[str, bytes]) -> list[str]:
+    return sorted({each.decode() for data in sections.values() for each in re.findall(rb"\w{3,}", data)})
+
+
+def _assemble(raw: RawTarget, tables: Tables, processor: str, lines: list[str]) -> dict[str, _Assembled]:
+    """The lines that the processor takes without a fixup."""
+    source = "".join(f"line_{number}:\n{line}\n" for number, line in enumerate(lines))
+    command = [raw.llvm.tool("llvm-mc"), "-triple=amdgcn", f"-mcpu={processor}", "-show-encoding", "-show-inst"]
+    output = subprocess.run(command, input=source, capture_output=True, text=True, check=False).stdout
+    taken = {}
+    for line, answer in zip(lines, re.split(r"line_\d+:", output)[1:], strict=True):
+        if (found := _INSTRUCTION.match(answer)) and "A" not in found[2]:
+            word = int.from_bytes(bytes(int(byte, 16) for byte in found[2].split(",")), "little")
+            values = re.findall(r"<MCOperand (?:Imm:(-?\d+))?", found[4])
+            operands = tables.records[int(found[3])].operands or ()
+            numbers = {operand.name: int(value) for operand, value in zip(operands, values, strict=False) if value}
+            taken[line] = _Assembled(found[1], word, numbers)
+    return taken
+
+
+def _modes_by_processor(tables: Tables) -> dict[str, list[int]]:
+    modes = defaultdict(list)
+    for index, mode in enumerate(tables.modes):
+        modes[mode.processor].append(index)
+    return modes
+
+
+def find_symbols(raw: RawTarget, tables: Tables) -> list[Symbol]:
+    strings = strings_of(read_object(raw.llvm, "libLLVMAMDGPUUtils.a", "AMDGPUAsmUtils.cpp.o"))
+
+    def names(patterns: str) -> Iterator[str]:
+        for pattern in patterns.split():
+            yield from (
+                (each for each in strings if fnmatchcase(each, pattern)) if "*" in pattern else expand_braces(pattern)
+            )
+
+    trials = [(row, name, row["line"].format(name)) for row in read_curated("symbols") for name in names(row["names"])]
+    (dimensions,) = raw.ask(["dimensions"])
+    found: dict[tuple[str, str, int, bool], set[int]] = defaultdict(set)
+    for processor, modes in _modes_by_processor(tables).items():
+        taken = _assemble(raw, tables, processor, [line for _, _, line in trials])
+        has_unified_formats = any("BUF_FMT_" in each.text for each in taken.values())
+        for row, name, line in trials:
+            # With unified formats, the two halves of a split format have no values of their own.
+            if line not in taken or (has_unified_formats and row["kind"] in _SPLIT_FORMATS):
+                continue
+            text, word, numbers = taken[line]
+            mask = int(row["mask"], 16)
+            value = (numbers.get(row["role"], word) & mask) // (mask & -mask)
+            is_printed = bool(re.search(rf"\b{name}\b", text)) or row["kind"] == "version"
+            found[row["kind"], name, value, is_printed].update(modes)
+            if row["kind"] == "dim" and is_printed:
+                coordinates, gradients, is_msaa = bytes.fromhex(dimensions[value])[4:7]
+                for kind, count in (("coordinates", coordinates), ("gradients", gradients), ("msaa", is_msaa)):
+                    found[f"dim_{kind}", name, count, True].update(modes)
+    return [Symbol(*key[:3], tuple(sorted(modes)), key[3]) for key, modes in found.items()]
+
+
+def find_counters(raw: RawTarget, tables: Tables) -> list[Counter]:
+    """A counter's bits are those in which two lines differ. Of two rows for one name, the later wins where it can."""
+    rows = read_curated("counters")
+    found: dict[tuple[int, str, str, int], list[int]] = defaultdict(list)
+    for processor, modes in _modes_by_processor(tables).items():
+        taken = _assemble(raw, tables, processor, [row[column] for row in rows for column in ("one line", "another")])
+        masks = {
+            (row["kind"], row["name"]): (position, taken[row["one line"]].word ^ taken[row["another"]].word)
+            for position, row in enumerate(rows)
+            if row["one line"] in taken and row["another"] in taken
+        }
+        for (kind, name), (position, mask) in masks.items():
+            found[position, kind, name, mask] += modes
+    return [Counter(*key[1:], tuple(modes)) for key, modes in sorted(found.items())]
+
+
+def find_aliases(raw: RawTarget, tables: Tables, candidates: Iterable[str]) -> list[Alias]:
+    """Aliases are code in LLVM, not a table, so each candidate is put to the assembler."""
+    mnemonics = {row.mnemonic for row in tables.match_rows}
+    names = sorted(name for name in {*candidates, *mnemonics} if not ENCODING_SUFFIX.search(name))
+    answers = raw.ask(line for mode in tables.modes for line in (use_mode(mode), f"rename {' '.join(names)}"))
+    found = defaultdict(list)
+    for index, tokens in enumerate(answers[1::2]):
+        for name, token in zip(names, tokens, strict=True):
+            mnemonic = token.strip("'")
+            if mnemonic != name and mnemonic in mnemonics:
+                found[name, mnemonic].append(index)
+    aliases = [Alias(name, mnemonic, tuple(modes)) for (name, mnemonic), modes in sorted(found.items())]
+    generations = {processor.name: processor.generation for processor in tables.processors}
+    for row in read_curated("retired_aliases"):
+        modes = tuple(i for i, mode in enumerate(tables.modes) if generations[mode.processor] == row["generation"])
+        aliases.append(Alias(row["name"], row["mnemonic"], modes, is_retired=True))
+    return aliases

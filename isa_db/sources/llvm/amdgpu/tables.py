@@ -1,0 +1,140 @@
+"""Puts AMDGPU's tables together."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from isa_db.errors import IsadbError
+from isa_db.sources.llvm.amdgpu import availability, facts, processors, symbols
+from isa_db.sources.llvm.amdgpu.curated import Row, name_by_witness, read_curated
+from isa_db.sources.llvm.amdgpu.layouts import LayoutFinder, list_formats
+from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows, read_object
+from isa_db.sources.llvm.amdgpu.predicates import name_predicates
+from isa_db.sources.llvm.amdgpu.samples import Samples, add_register_texts
+from isa_db.sources.llvm.amdgpu.syntax import PrintedSample
+from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, RawTarget, read_common_tables
+from isa_db.sources.records import AssemblerClass, MatchRow, Mode, Predicate, Record, Tables
+
+
+def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
+    progress("records and registers")
+    tables = read_common_tables(raw, "amdgpu", processors.list_modes(raw), _operand_types(raw))
+    tables.processors = processors.describe_processors(raw, tables.processors)
+    tables.registers = add_register_texts(raw, tables)
+    tables.target_flags = facts.name_target_flags(tables.records)
+    tables.records = facts.add_facts(raw, tables.records)
+
+    progress("match rows and predicates")
+    sections = read_object(raw.llvm, "libLLVMAMDGPUAsmParser.a", "AMDGPUAsmParser.cpp.o")
+    rows = read_match_rows(sections, len(tables.records))
+    predicates = name_predicates(raw, rows, [frozenset(each.features or ()) for each in tables.processors])
+    tables.predicates = [predicates[number] for number in sorted(predicates)]
+    tables.records = availability.add_modes(tables.records, rows, availability.holding_predicates(raw, tables.modes))
+
+    progress("syntax")
+    samples = Samples(tables)
+    _add_syntax(raw, tables, rows, predicates, samples)
+
+    progress("bit layouts")
+    present = [record for record in tables.records if record.modes]
+    encoded = availability.ask_at_home(raw, tables, present, _about_sample("encode", samples))
+    sample_bytes = {name: answer[0] for name, answer in encoded.items()}
+    tables.records = availability.consult_decoder(raw, tables, sample_bytes)
+    tables.formats = list_formats(tables)
+    tables.records = LayoutFinder(raw, tables, samples).add_layouts(sample_bytes)
+
+    progress("symbolic values and aliases")
+    tables.symbols = symbols.find_symbols(raw, tables)
+    tables.counters = symbols.find_counters(raw, tables)
+    tables.aliases = symbols.find_aliases(raw, tables, _alias_candidates(tables, symbols.strings_of(sections)))
+    return tables
+
+
+def _about_sample(verb: str, samples: Samples) -> Callable[[Record, Mode], str]:
+    return lambda record, mode: f"{verb} {record.number} {' '.join(samples.operands(record, mode)[0])}"
+
+
+def _operand_types(raw: RawTarget) -> dict[int, str]:
+    numbers = {record[0]: [operand[2] for operand in record[6]] for record in raw.records}
+    used = {number for each in numbers.values() for number in each} - COMMON_OPERAND_TYPES.keys()
+    named = name_by_witness("operand_types", numbers, used)
+    return COMMON_OPERAND_TYPES | {number: row["name"] for number, row in named.items()}
+
+
+def _add_syntax(
+    raw: RawTarget, tables: Tables, rows: list[RawRow], predicates: Mapping[int, Predicate], samples: Samples
+) -> None:
+    rows_of = defaultdict(list)
+    for row in rows:
+        rows_of[tables.records[row.record].name].append(row)
+    witnesses = {name: list(each[0].classes) for name, each in rows_of.items()}
+    classes = name_by_witness("assembler_classes", witnesses, (number for row in rows for number in row.classes))
+
+    # A record that no GPU picks still prints, on any GPU.
+    real = [each._replace(modes=each.modes or (0,)) for each in tables.records if "Pseudo" not in (each.flags or ())]
+    texts = availability.ask_at_home(raw, tables, real, _about_sample("print", samples))
+    printed = {
+        each.name: PrintedSample(
+            each, texts[each.name], samples.operands(each, availability.home_mode(tables, each))[1]
+        )
+        for each in real
+    }
+
+    def predicate_names(numbers: frozenset[int]) -> tuple[str, ...]:
+        return tuple(predicates[number].name for number in sorted(numbers))
+
+    for row in rows:
+        name = tables.records[row.record].name
+        slots = printed[name].link([classes[number] for number in row.classes])
+        tables.match_rows.append(
+            MatchRow(row.mnemonic, name, slots, predicate_names(frozenset(row.predicates)), row.variant)
+        )
+
+    def describe(record: Record) -> Record:
+        sample, own_rows = printed[record.name], rows_of.get(record.name)
+        mnemonic = symbols.ENCODING_SUFFIX.sub("", sample.name)
+        if not (model_rows := own_rows or rows_of.get(facts.sibling_name(record))):
+            raise IsadbError(f"{record.name} has no match row, and no sibling with one")
+        fullest = max(model_rows, key=lambda row: (row.mnemonic == mnemonic, len(row.classes)))
+        # An alias's row may add predicates, such as a wave size; the record needs those that all its rows share.
+        shared = frozenset.intersection(*(frozenset(row.predicates) for row in own_rows)) if own_rows else None
+        return record._replace(
+            mnemonic=mnemonic,
+            printed_name=sample.name,
+            syntax=sample.printed_slots([classes[number] for number in fullest.classes]),
+            predicates=None if shared is None else predicate_names(shared),
+        )
+
+    tables.records = [describe(record) if record.name in printed else record for record in tables.records]
+    records = {record.name: record for record in tables.records}
+    slots_of = {row.record: row.slots for row in reversed(tables.match_rows)}
+    for number in sorted(classes):
+        witness = classes[number]["record"]
+        operand = slots_of[witness][int(classes[number]["position"])].operand
+        register_class = None if operand is None else (records[witness].operands or ())[operand].register_class
+        tables.assembler_classes.append(_assembler_class(classes[number], register_class))
+
+
+def _assembler_class(row: Row, register_class: str | None) -> AssemblerClass:
+    return AssemblerClass(
+        row["name"],
+        row["kind"],
+        row["keyword"] or None,
+        register_class,
+        row["value_type"] or None,
+        row["constants"] or None,
+        row["modifiers"] or None,
+        bool(row["optional"]),
+        row["description"] or None,
+        is_llvm_name=not row["ours"],
+    )
+
+
+def _alias_candidates(tables: Tables, strings: list[str]) -> Iterator[str]:
+    """The assembler's strings, the names of records, and other spellings that AMD's manuals use for a mnemonic."""
+    names = {each for each in strings if re.fullmatch(r"[a-z]+(_[a-z0-9]+)+", each)}
+    names.update(re.sub(r"_[a-z].*", "", record.name).lower() for record in tables.records if record.name[0] in "SVD")
+    names.update(row.mnemonic for row in tables.match_rows)
+    yield from names
+    for row in read_curated("respellings"):
+        yield from (re.sub(row["pattern"], row["replacement"], name) for name in names)

@@ -1,0 +1,282 @@
+// Answers questions about one LLVM target: a line in, a line of JSON out. The logic lives in Python.
+// An instruction is written as its record number and its operands, "r7" for a register and "i7" for a number.
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCAsmInfo.h"
+#include "llvm/MC/MCCodeEmitter.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCDisassembler/MCDisassembler.h"
+#include "llvm/MC/MCFixup.h"
+#include "llvm/MC/MCInst.h"
+#include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrInfo.h"
+#include "llvm/MC/MCObjectFileInfo.h"
+#include "llvm/MC/MCParser/AsmLexer.h"
+#include "llvm/MC/MCParser/MCParsedAsmOperand.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCRegisterInfo.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include <iostream>
+#include <map>
+
+using namespace llvm;
+using json::Array;
+using json::Object;
+using json::Value;
+using Words = ArrayRef<StringRef>;
+
+static Triple triple;
+static const Target *target;
+static MCTargetOptions options;
+static const MCInstrInfo *instructions;
+static const MCRegisterInfo *registers;
+static const MCAsmInfo *asmInfo;
+static MCSubtargetInfo *subtarget;
+static MCContext *context;
+static MCInstPrinter *printer;
+static MCCodeEmitter *emitter;
+static MCDisassembler *decoder;
+
+static int64_t number(StringRef word) { return std::stoll(word.str()); }
+
+#include "amdgpu/facts.h"
+
+static Array setBits(const FeatureBitset &bits) {
+  Array found;
+  for (unsigned bit = 0; bit < bits.size(); ++bit)
+    if (bits[bit])
+      found.push_back(bit);
+  return found;
+}
+
+static Value listTargets(Words) {
+  Array targets;
+  for (const Target &each : TargetRegistry::targets())
+    targets.push_back(each.getName());
+  return targets;
+}
+
+static Value listRecords(Words) {
+  Array records;
+  for (unsigned record = 0; record < instructions->getNumOpcodes(); ++record) {
+    const MCInstrDesc &desc = instructions->get(record);
+    Array operands;
+    for (auto [index, info] : enumerate(desc.operands()))
+      operands.push_back(Array{info.RegClass, info.isLookupRegClassByHwMode(), info.OperandType,
+                               desc.getOperandConstraint(index, MCOI::TIED_TO),
+                               desc.getOperandConstraint(index, MCOI::EARLY_CLOBBER) >= 0});
+    records.push_back(Array{instructions->getName(record), desc.getSize(), desc.getNumDefs(), desc.getSchedClass(),
+                            desc.getFlags(), desc.TSFlags, std::move(operands), Array(desc.implicit_uses()),
+                            Array(desc.implicit_defs())});
+  }
+  return records;
+}
+
+static Value listRegisters(Words) {
+  Array all, classes;
+  for (unsigned each = 0; each < registers->getNumRegs(); ++each)
+    all.push_back(Array{registers->getName(each), registers->getEncodingValue(each),
+                        each ? Array(registers->subregs(each)) : Array()});
+  for (const MCRegisterClass &each : registers->regclasses())
+    classes.push_back(Array{registers->getRegClassName(&each), each.getSizeInBits(), Array(each)});
+  return Array{std::move(all), std::move(classes)};
+}
+
+static Value listFeatures(Words) {
+  Array features, processors;
+  for (const SubtargetFeatureKV &each : subtarget->getAllProcessorFeatures())
+    features.push_back(Array{each.Key, each.Desc, each.Value, setBits(each.Implies.getAsBitset())});
+  for (const SubtargetSubTypeKV &each : subtarget->getAllProcessorDescriptions())
+    processors.push_back(each.Key);
+  return Array{std::move(features), std::move(processors)};
+}
+
+// use PROCESSOR [FEATURES]: later questions are about this subtarget.
+static Value use(Words words) {
+  subtarget = target->createMCSubtargetInfo(triple, words.empty() ? "" : words[0], words.size() > 1 ? words[1] : "");
+  context = new MCContext(triple, asmInfo, registers, subtarget, new SourceMgr, &options);
+  context->setObjectFileInfo(target->createMCObjectFileInfo(*context, false));
+  printer = target->createMCInstPrinter(triple, asmInfo->getAssemblerDialect(), *asmInfo, *instructions, *registers);
+  emitter = target->createMCCodeEmitter(*instructions, *context);
+  decoder = nullptr;
+  return Array{setBits(subtarget->getFeatureBits()), subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo)};
+}
+
+// classes COUNT: what the first COUNT mode-dependent register classes stand for.
+static Value listModeClasses(Words words) {
+  unsigned mode = subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo);
+  return Array(ArrayRef(instructions->getRegClassByHwModeTable(mode), number(words[0])));
+}
+
+static Value listLatencies(Words) {
+  const MCSchedModel &model = subtarget->getSchedModel();
+  Array cycles;
+  for (unsigned index = 0; model.hasInstrSchedModel() && index < model.NumSchedClasses; ++index) {
+    const MCSchedClassDesc &each = *model.getSchedClassDesc(index);
+    bool known = each.isValid() && !each.isVariant();
+    cycles.push_back(known ? MCSchedModel::computeInstrLatency(*subtarget, each) : -1);
+  }
+  return cycles;
+}
+
+struct Assembler {
+  SourceMgr source;
+  std::unique_ptr<MCStreamer> streamer;
+  std::unique_ptr<MCAsmParser> parser;
+  std::unique_ptr<MCTargetAsmParser> targetParser;
+  Assembler() : streamer(target->createNullStreamer(*context)) {
+    source.AddNewSourceBuffer(MemoryBuffer::getMemBuffer("\n"), SMLoc());
+    parser.reset(createMCAsmParser(source, *context, *streamer, *asmInfo));
+    targetParser.reset(target->createMCAsmParser(*subtarget, *parser, *instructions, options));
+    parser->setTargetParser(*targetParser);
+  }
+};
+
+// predicates [FEATURE...]: the assembler's predicates that hold, with exactly these features if any are given.
+static Value listPredicates(Words words) {
+  FeatureBitset features;
+  for (StringRef word : words)
+    features.set(number(word));
+  if (!words.empty())
+    subtarget->setFeatureBits(features);
+  return setBits(Assembler().targetParser->getAvailableFeatures());
+}
+
+// rename MNEMONIC...: the first token that the assembler makes of each, which shows its aliases.
+static Value applyAliases(Words words) {
+  Assembler assembler;
+  Array tokens;
+  for (StringRef word : words) {
+    assembler.parser->getLexer().setBuffer("\n");
+    assembler.parser->getLexer().Lex();
+    ParseInstructionInfo info;
+    SmallVector<std::unique_ptr<MCParsedAsmOperand>> operands;
+    assembler.targetParser->parseInstruction(info, word, SMLoc(), operands);
+    std::string token;
+    raw_string_ostream out(token);
+    operands[0]->print(out, *asmInfo);
+    tokens.push_back(token);
+  }
+  return tokens;
+}
+
+static MCOperand readOperand(StringRef word) {
+  int64_t value = number(word.drop_front());
+  return word[0] == 'r' ? MCOperand::createReg(value) : MCOperand::createImm(value);
+}
+
+static MCInst readInstruction(Words &words) {
+  MCInst inst;
+  inst.setOpcode(number(words.consume_front()));
+  while (!words.empty() && words[0] != "/")
+    inst.addOperand(readOperand(words.consume_front()));
+  return inst;
+}
+
+static SmallString<32> emit(const MCInst &inst) {
+  SmallString<32> bytes;
+  SmallVector<MCFixup> fixups;
+  emitter->encodeInstruction(inst, bytes, fixups, *subtarget);
+  return bytes;
+}
+
+// encode INSTRUCTION [/ INDEX OPERAND...]...: its bytes, and the bits that move with each other value of an operand.
+static Value encode(Words words) {
+  MCInst inst = readInstruction(words);
+  SmallString<32> bytes = emit(inst);
+  std::string moved;
+  while (!words.empty()) {
+    MCInst varied = inst;
+    MCOperand &operand = varied.getOperand(number(words[1]));
+    for (words = words.drop_front(2); !words.empty() && words[0] != "/"; moved += ",") {
+      operand = readOperand(words.consume_front());
+      SmallString<32> other = emit(varied);
+      for (unsigned bit = 0; bit < 8 * std::min(bytes.size(), other.size()); ++bit)
+        if ((bytes[bit / 8] ^ other[bit / 8]) >> bit % 8 & 1)
+          moved += utostr(bit) + " ";
+    }
+    moved += "/";
+  }
+  return Array{toHex(bytes), moved};
+}
+
+static Value print(Words words) {
+  MCInst inst = readInstruction(words);
+  std::string text;
+  raw_string_ostream out(text);
+  printer->printInst(&inst, 0, "", *subtarget, out);
+  return text;
+}
+
+static int64_t decodeRecord(std::string bytes) {
+  if (!decoder)
+    decoder = target->createMCDisassembler(*subtarget, *context);
+  MCInst inst;
+  uint64_t size;
+  bytes.append(8, '\0'); // room for a literal
+  int64_t record = -1;
+  CrashRecoveryContext().RunSafely([&] {
+    if (decoder->getInstruction(inst, size, arrayRefFromStringRef(bytes), 0, nulls()))
+      record = inst.getOpcode();
+  });
+  return record;
+}
+
+// decode HEX...: the record that each is read as, or -1.
+static Value decode(Words words) {
+  Array records;
+  for (StringRef word : words)
+    records.push_back(decodeRecord(fromHex(word)));
+  return records;
+}
+
+// ignored HEX BIT...: which of these bits the decoder reads as the same record when they are flipped.
+static Value listIgnoredBits(Words words) {
+  std::string bytes = fromHex(words[0]);
+  int64_t record = decodeRecord(bytes);
+  Array ignored;
+  for (StringRef word : words.drop_front()) {
+    std::string flipped = bytes;
+    int64_t bit = number(word);
+    flipped[bit / 8] ^= 1 << bit % 8;
+    if (record >= 0 && decodeRecord(flipped) == record)
+      ignored.push_back(bit);
+  }
+  return ignored;
+}
+
+int main(int, char **argv) {
+  InitializeAllTargetInfos();
+  InitializeAllTargetMCs();
+  InitializeAllAsmParsers();
+  InitializeAllDisassemblers();
+  CrashRecoveryContext::Enable();
+  std::string error;
+  target = TargetRegistry::lookupTarget(argv[1], triple, error);
+  if (target) {
+    instructions = target->createMCInstrInfo();
+    registers = target->createMCRegInfo(triple);
+    asmInfo = target->createMCAsmInfo(*registers, triple, options);
+    use({});
+  }
+  const std::map<StringRef, Value (*)(Words)> questions = {
+      {"targets", listTargets},       {"records", listRecords}, {"registers", listRegisters},
+      {"features", listFeatures},     {"use", use},             {"classes", listModeClasses},
+      {"latencies", listLatencies},   {"rename", applyAliases}, {"predicates", listPredicates},
+      {"encode", encode},             {"print", print},         {"decode", decode},
+      {"ignored", listIgnoredBits},   {"facts", listFacts},     {"dimensions", listDimensions},
+      {"machine", findElfMachine}};
+  std::ios::sync_with_stdio(false);
+  for (std::string line; std::getline(std::cin, line);) {
+    SmallVector<StringRef> words;
+    StringRef(line).split(words, ' ', -1, false);
+    Value answer = nullptr; // stays null where LLVM crashes
+    CrashRecoveryContext().RunSafely([&] { answer = questions.at(words[0])(Words(words).drop_front()); });
+    outs() << answer << "\n";
+  }
+}

@@ -1,0 +1,157 @@
+"""The tables that every LLVM target has: records, registers, features, processors and latencies."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from isa_db.sources.llvm.probe import Llvm
+from isa_db.sources.records import Feature, Latency, Mode, Operand, Processor, Record, Register, RegisterClass, Tables
+
+# In the order of their bits, as llvm/MC/MCInstrDesc.h gives them.
+_MCID_FLAGS = """PreISelOpcode Variadic HasOptionalDef Pseudo Meta Return EHScopeReturn Call Barrier Terminator Branch
+IndirectBranch Compare MoveImm MoveReg Bitcast Select DelaySlot FoldableAsLoad MayLoad MayStore MayRaiseFPException
+Predicable NotDuplicable UnmodeledSideEffects Commutable ConvertibleTo3Addr UsesCustomInserter HasPostISelHook
+Rematerializable CheapAsAMove ExtraSrcRegAllocReq ExtraDefRegAllocReq RegSequence ExtractSubreg InsertSubreg Convergent
+Add Trap VariadicOpsAreDefs Authenticated""".split()  # noqa: SIM905
+COMMON_OPERAND_TYPES = {
+    **dict(enumerate(f"OPERAND_{name}" for name in ("UNKNOWN", "IMMEDIATE", "REGISTER", "MEMORY", "PCREL"))),
+    **{6 + index: f"OPERAND_GENERIC_{index}" for index in range(6)},
+    12: "OPERAND_GENERIC_IMM_0",
+}
+_MOST_PARTS_IN_FULL = 8
+
+
+class RawTarget(NamedTuple):
+    """The probe's answers, with LLVM's numbers in place of names."""
+
+    llvm: Llvm
+    arch: str
+    records: list[Any]
+    registers: list[Any]
+    register_classes: list[Any]
+    features: list[Any]
+    processors: list[str]
+
+    def ask(self, questions: Iterable[str]) -> list[Any]:
+        return self.llvm.ask(self.arch, questions)
+
+    def feature_names(self, bits: Iterable[int]) -> tuple[str, ...]:
+        wanted = set(bits)
+        return tuple(name for name, _, bit, _ in self.features if bit in wanted)
+
+
+def read_raw_target(llvm: Llvm, arch: str) -> RawTarget:
+    records, registers, features = llvm.ask(arch, ["records", "registers", "features"])
+    return RawTarget(llvm, arch, records, registers[0], registers[1], features[0], features[1])
+
+
+def mode_features(mode: Mode) -> str:
+    """What -mattr needs to put a processor in this mode."""
+    wave = [f"+wavefrontsize{mode.wave}"] if mode.wave else []
+    true16 = [] if mode.true16 is None else ["+real-true16" if mode.true16 else "-real-true16"]
+    return ",".join(wave + true16)
+
+
+def use_mode(mode: Mode) -> str:
+    return f"use {mode.processor} {mode_features(mode)}"
+
+
+def read_common_tables(raw: RawTarget, target: str, modes: list[Mode], operand_types: dict[int, str]) -> Tables:
+    """`modes` are the ways to run the processors that are wanted; their `hw_mode` is filled in here."""
+    tables = Tables(target, f"LLVM {raw.llvm.version}, installed libraries", raw.llvm.version)
+    tables.features = [Feature(name, text, raw.feature_names(implies)) for name, text, _, implies in raw.features]
+    # LLVM stops on a processor that the architecture cannot have, such as a 32-bit one on riscv64.
+    answers = zip(modes, raw.ask(map(use_mode, modes)), strict=True)
+    tables.modes = [mode._replace(hw_mode=answer[1]) for mode, answer in answers if answer]
+    tables.registers = _registers(raw)
+    tables.register_classes = [
+        RegisterClass(name, bits or None, tuple(raw.registers[member][0] for member in members))
+        for name, bits, members in raw.register_classes
+    ]
+    mode_classes = _mode_classes(raw, tables.modes)
+    tables.register_classes += dict.fromkeys(filter(None, mode_classes))
+    tables.records = _records(raw, mode_classes, operand_types)
+    _add_processors(raw, tables)
+    return tables
+
+
+def _registers(raw: RawTarget) -> list[Register]:
+    narrowest: dict[int, int] = {}
+    for _, bits, members in raw.register_classes:
+        for member in members if bits else ():
+            narrowest[member] = min(bits, narrowest.get(member, bits))
+
+    def is_single(register: int) -> bool:
+        halves = raw.registers[register][2]
+        return bool(halves) and not any(raw.registers[half][2] for half in halves)
+
+    registers = []
+    for number, (name, encoding, parts) in enumerate(raw.registers):
+        if len(parts) > _MOST_PARTS_IN_FULL:
+            singles = list(filter(is_single, parts))
+            covered = {half for single in singles for half in raw.registers[single][2]}
+            parts = singles + [part for part in parts if not raw.registers[part][2] and part not in covered]
+        names = tuple(raw.registers[part][0] for part in parts)
+        registers.append(Register(name, None, encoding, narrowest.get(number), names))
+    return registers[1:]  # number 0 means "no register"
+
+
+def _mode_classes(raw: RawTarget, modes: list[Mode]) -> list[RegisterClass | None]:
+    """The classes that stand for another in each hardware mode. The binary does not name them, so we do."""
+    used = {operand[0] for record in raw.records for operand in record[6] if operand[1]}
+    examples = sorted({mode.hw_mode: mode for mode in modes}.items()) if used else []
+    questions = [line for _, mode in examples for line in (use_mode(mode), f"classes {max(used) + 1}")]
+    columns = raw.ask(questions)[1::2]
+    by_variants: dict[tuple[tuple[int, str], ...], RegisterClass] = {}
+    classes: list[RegisterClass | None] = []
+    for index, row in enumerate(zip(*columns, strict=True)):
+        pairs = zip(examples, row, strict=True)
+        variants = tuple((hw_mode, raw.register_classes[each][0]) for (hw_mode, _), each in pairs if each >= 0)
+        if index in used and variants and variants not in by_variants:
+            name = "|".join(dict.fromkeys(name for _, name in variants))
+            while "|" not in name or any(name == known.name for known in by_variants.values()):
+                name += f"|{variants[-1][1]}"
+            by_variants[variants] = RegisterClass(name, variants=variants, is_llvm_name=False)
+        classes.append(by_variants.get(variants))
+    return classes
+
+
+def _records(raw: RawTarget, mode_classes: list[RegisterClass | None], types: dict[int, str]) -> list[Record]:
+    def operand(register_class: int, by_mode: bool, kind: int, tied_to: int, early_clobber: bool) -> Operand:
+        if by_mode:
+            stand_in = mode_classes[register_class]
+            name = stand_in.name if stand_in else None
+        else:
+            name = raw.register_classes[register_class][0] if register_class >= 0 else None
+        return Operand(None, name, types.get(kind), tied_to if tied_to >= 0 else None, early_clobber)
+
+    return [
+        Record(
+            name,
+            number,
+            size=size,
+            num_operands=len(operands),
+            num_defs=num_defs,
+            sched_class=sched_class,
+            flags=tuple(flag for bit, flag in enumerate(_MCID_FLAGS) if flags >> bit & 1),
+            ts_flags=ts_flags,
+            operands=tuple(operand(*each) for each in operands),
+            implicit_uses=tuple(raw.registers[each][0] for each in uses),
+            implicit_defs=tuple(raw.registers[each][0] for each in defs),
+        )
+        for number, (name, size, num_defs, sched_class, flags, ts_flags, operands, uses, defs) in enumerate(raw.records)
+    ]
+
+
+def _add_processors(raw: RawTarget, tables: Tables) -> None:
+    names = list(dict.fromkeys(mode.processor for mode in tables.modes))
+    answers = raw.ask(line for name in names for line in (f"use {name}", "latencies"))
+    models: dict[tuple[int, ...], str] = {}  # nameless in the binary, so each takes its first processor's name
+    for name, (features, _), cycles in zip(names, answers[::2], answers[1::2], strict=True):
+        model = models.setdefault(tuple(cycles), name) if cycles else None
+        tables.processors.append(Processor(name, raw.feature_names(features), sched_model=model))
+    tables.latencies = [
+        Latency(model, sched_class, each)
+        for cycles, model in models.items()
+        for sched_class, each in enumerate(cycles)
+        if each >= 0
+    ]
