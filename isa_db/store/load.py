@@ -168,12 +168,17 @@ class _Loader:
         tables = self.tables
         by_mode: dict[type[Base], Sequence[Any]] = {
             models.Alias: tables.aliases,
-            models.Format: tables.formats,
             models.Symbol: tables.symbols,
             models.Counter: tables.counters,
         }
         for model, rows in by_mode.items():
             self._insert(model, rows, mode_set_id=self.mode_sets.of(row.modes for row in rows))
+        self._insert(
+            models.Format,
+            tables.formats,
+            opcode_mask=[hex(row.opcode_mask) for row in tables.formats],
+            mode_set_id=self.mode_sets.of(row.modes for row in tables.formats),
+        )
         first = self._ids(models.Mode).first
         self._insert(models.Mode, tables.modes, processor_id=self.processors.of(row.processor for row in tables.modes))
         self._insert(models.ModeSet, id=self.mode_sets.values())

@@ -451,7 +451,7 @@ class Format(_Entity):
     mask: Mapped[int]
     match: Mapped[int]
     size: Mapped[int] = _doc("Bytes, without a literal or an extension.")
-    opcode_mask: Mapped[int] = _doc("The opcode's bits, lowest first. It may reach into the second word.")
+    opcode_mask: Mapped[str] = _doc("The opcode's bits, as 0x text. The widest run is the opcode's low part.")
     mode_set_id: Mapped[int] = _link("mode_set", index=False)
 
 

@@ -86,7 +86,9 @@ class _Reader:
                 predicates=self.predicates,
             ),
             aliases=self._all("alias", records.Alias, modes=self.modes),
-            formats=self._all("format", records.Format, modes=self.modes),
+            formats=self._all(
+                "format", records.Format, modes=self.modes, opcode_mask=lambda row: int(row["opcode_mask"], 16)
+            ),
             symbols=self._all("symbol", records.Symbol, modes=self.modes),
             counters=self._all("counter", records.Counter, modes=self.modes),
             latencies=self._all("latency", records.Latency),

@@ -350,7 +350,7 @@ def upgrade() -> None:
         sa.Column("mask", sa.Integer(), nullable=False),
         sa.Column("match", sa.Integer(), nullable=False),
         sa.Column("size", sa.Integer(), nullable=False),
-        sa.Column("opcode_mask", sa.Integer(), nullable=False),
+        sa.Column("opcode_mask", sa.Text(), nullable=False),
         sa.Column("mode_set_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_format_mode_set_id")),
         sa.ForeignKeyConstraint(
