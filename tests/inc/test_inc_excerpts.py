@@ -66,7 +66,8 @@ def test_a_row_tells_its_own_column_order(read, row):
 
 def test_labels_name_lists_whose_contents_are_unknown(read):
     load, stop = read(f"{ROW}\n{NEXT_ROW}").tables[0].records
-    assert load[-3:] == ("OperandInfo9", "ImplicitList3", None)
+    assert (load.operands_label, load.implicit_uses_label) == ("OperandInfo9", "ImplicitList3")
+    assert load.implicit_defs_label is None
     assert (stop.operands, stop.implicit_uses, stop.operands_label) == ((), (), None)
 
 
@@ -246,6 +247,15 @@ def test_targets(read):
 def test_refusals(read, texts, message):
     with pytest.raises(IsadbError, match=message):
         read(*texts)
+
+
+@pytest.mark.parametrize(
+    "unit", ["a", " ", "{ 1,", "// ", "MCInstrDesc", "uint64_tInstBits", "1CEFBS_", "if (", "/* 1 "]
+)
+def test_a_very_long_line_does_not_hide_the_next(read, unit):
+    imported = read(f"x {unit * (500_000 // len(unit))}\n{NEXT_ROW}")
+    assert [record.name for record in imported.tables[0].records] == ["STOP"]
+    assert [problem[:2] for problem in imported.files[0].problems] == [(1, 1)]
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):
