@@ -1,0 +1,142 @@
+"""The database's spellings of a name that a user typed."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal
+
+from isa_db.errors import IsadbError, did_you_mean
+from isa_db.store.bundled import ROOT
+from isa_db.store.database import DEFAULT_SOURCE, TableSet
+
+Kind = Literal["class", "predicate", "feature", "register", "flag", "encoding"]
+
+_NAMES: dict[Kind, str] = {
+    "class": """SELECT name FROM assembler_class WHERE table_set_id = :id
+        UNION SELECT name FROM register_class WHERE table_set_id = :id""",
+    "predicate": "SELECT name FROM predicate WHERE table_set_id = :id",
+    "feature": "SELECT name FROM feature WHERE table_set_id = :id",
+    "register": "SELECT name FROM register WHERE table_set_id = :id",
+    # MCID flags are the same for every target, and a table set lists only those that its records have.
+    "flag": "SELECT name FROM flag UNION SELECT name FROM target_flag WHERE table_set_id = :id",
+    # Each step seeks the next format in the index, where DISTINCT would read every record.
+    "encoding": """WITH RECURSIVE formats(name) AS (
+            SELECT '' UNION ALL
+            SELECT (SELECT min(format) FROM record WHERE format > formats.name) FROM formats WHERE name IS NOT NULL)
+        SELECT name FROM formats WHERE EXISTS (SELECT 1 FROM record WHERE format = formats.name AND +table_set_id = :id)
+        """,
+}
+EXTENSIONS = ("SDWA", "DPP16", "DPP8", "NSA")
+_NOUNS: dict[Kind, tuple[str, str]] = {  # a kind's name, and the argument of `isadb list`
+    "class": ("operand class", "operands"),
+    "predicate": ("predicate", "predicates"),
+    "feature": ("feature", "features"),
+    "register": ("register", "registers"),
+    "flag": ("flag", "flags"),
+    "encoding": ("encoding", "encodings"),
+}
+# What TableGen's generated C++ puts around a name.
+_DECORATIONS: dict[Kind, str] = {
+    "class": r"(?:mck_(?:imm(?=.))?)?(.+?)(?:regclass(?:id)?)?",
+    "predicate": r"(?:feature_)?(.+?)(?:bit)?",
+    "feature": r"(?:feature|\+)?(.+)",
+    "flag": r"(?:is|has)?(.+)",
+}
+
+
+def name_key(name: str) -> str:
+    """What the old and new spellings of a name share."""
+    return name.lower().replace("_", "").replace("-", "").replace(" ", "")
+
+
+def known_names(table_set: TableSet, kind: Kind) -> list[str]:
+    names = [name for (name,) in table_set.connection.execute(_NAMES[kind], {"id": table_set.id})]
+    return [*names, *EXTENSIONS] if kind == "encoding" and names else names
+
+
+def find_name(table_set: TableSet, kind: Kind, name: str) -> list[str]:
+    """Every spelling in the table set that `name` may stand for. Empty if there is none."""
+    return _find_spelt(table_set, kind, name) or _find_renamed(table_set, kind, name)
+
+
+def require_name(table_set: TableSet, kind: Kind, name: str) -> list[str]:
+    """As `find_name`, but an unknown name is an error that offers the nearest ones."""
+    if found := find_name(table_set, kind, name):
+        return found
+    raise unknown_name(table_set, [kind], name)
+
+
+def renaming_note(table_set: TableSet, kind: Kind, name: str) -> str | None:
+    """A sentence for the user, where `find_name` finds `name` only under a different name."""
+    if _find_spelt(table_set, kind, name) or not (found := _find_renamed(table_set, kind, name)):
+        return None
+    return f"in {table_set.source}, {name} is called {' or '.join(found)}"
+
+
+def unknown_name(table_set: TableSet, kinds: Iterable[Kind], name: str) -> IsadbError:
+    """The error for a name that is of none of the kinds."""
+    kinds = list(kinds)
+    noun = " or ".join(_NOUNS[kind][0] for kind in kinds)
+    known = [each for kind in kinds for each in known_names(table_set, kind)]
+    if not known:
+        return IsadbError(f"source {table_set.source} names no {noun} of {table_set.target}, so {name!r} is unknown")
+    if any(find_name(other, kind, name) for other in _default_source(table_set) for kind in kinds):
+        return IsadbError(f"source {table_set.source} does not mention the {noun} {name!r}; {DEFAULT_SOURCE} does")
+    offer = did_you_mean(name, known) or f"; `isadb list {_NOUNS[kinds[0]][1]}` names them"
+    return IsadbError(f"unknown {noun} {name!r}{offer}")
+
+
+@cache
+def curated_rows(table: str) -> list[list[str]]:
+    """The rows of a file in data/, without its header."""
+    lines = (ROOT / "data" / f"{table}.tsv").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines[1:]]
+
+
+def _default_source(table_set: TableSet) -> list[TableSet]:
+    rows = table_set.connection.execute(
+        "SELECT id, source, target, is_complete FROM table_set WHERE source = ? AND target = ? AND id != ?",
+        (DEFAULT_SOURCE, table_set.target, table_set.id),
+    )
+    return [TableSet(table_set.connection, *row) for row in rows]
+
+
+def _keys(kind: Kind, name: str) -> list[str]:
+    """The key of the name as typed, then without what C++ puts around it."""
+    unqualified = re.sub(r"^(?:\w+::)+", "", name.strip()).lower()
+    bare = re.fullmatch(_DECORATIONS.get(kind, "(.+)"), unqualified)
+    return [name_key(unqualified), *([name_key(bare[1])] if bare else [])]
+
+
+def _find_spelt(table_set: TableSet, kind: Kind, name: str) -> list[str]:
+    if kind == "register":
+        return _find_register(table_set, name)
+    known, keys = known_names(table_set, kind), _keys(kind, name)
+    if kind == "encoding" and keys[0] == "dpp":
+        keys = ["dpp16", "dpp8"]
+        return [each for each in known if name_key(each) in keys]
+    if kind == "flag":  # DOT for IsDOT
+        keys.append(f"is{keys[0]}")
+    spellings: dict[str, list[str]] = {}
+    for each in known:
+        spellings.setdefault(name_key(each), []).append(each)
+    return next((spellings[key] for key in keys if key in spellings), [])
+
+
+def _find_register(table_set: TableSet, name: str) -> list[str]:
+    typed = "".join(name.rpartition("::")[2].split())
+    for column in ("name", "text"):
+        select = f"SELECT name FROM register WHERE table_set_id = ? AND {column} = ? COLLATE NOCASE ORDER BY id"
+        if found := [each for (each,) in table_set.connection.execute(select, (table_set.id, typed))]:
+            return found
+    return []
+
+
+def _find_renamed(table_set: TableSet, kind: Kind, name: str) -> list[str]:
+    keys = _keys(kind, name)
+    for target, of_kind, *pair in curated_rows("renamed_names"):
+        if (target, of_kind) == (table_set.target.lower(), kind):
+            for typed, other in (pair, pair[::-1]):
+                if name_key(typed) in keys:
+                    return _find_spelt(table_set, kind, other)
+    return []
