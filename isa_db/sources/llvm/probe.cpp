@@ -18,6 +18,7 @@
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
@@ -112,6 +113,8 @@ static Value listModeClasses(Words words) {
   unsigned mode = subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo);
   return Array(ArrayRef(instructions->getRegClassByHwModeTable(mode), number(words[0])));
 }
+
+static Value countPointerBits(Words) { return 8 * asmInfo->getCodePointerSize(); }
 
 static Value listLatencies(Words) {
   const MCSchedModel &model = subtarget->getSchedModel();
@@ -213,6 +216,14 @@ static Value print(Words words) {
   return text;
 }
 
+// register NUMBER: its text in assembly.
+static Value printRegister(Words words) {
+  std::string text;
+  raw_string_ostream out(text);
+  printer->printRegName(out, number(words[0]));
+  return text;
+}
+
 static int64_t decodeRecord(std::string bytes) {
   if (!decoder)
     decoder = target->createMCDisassembler(*subtarget, *context);
@@ -256,6 +267,7 @@ int main(int, char **argv) {
   InitializeAllAsmParsers();
   InitializeAllDisassemblers();
   CrashRecoveryContext::Enable();
+  install_fatal_error_handler([](void *, const char *, bool) { abort(); }); // unlike LLVM's exit, this is recovered from
   std::string error;
   target = TargetRegistry::lookupTarget(argv[1], triple, error);
   if (target) {
@@ -270,7 +282,7 @@ int main(int, char **argv) {
       {"latencies", listLatencies},   {"rename", applyAliases}, {"predicates", listPredicates},
       {"encode", encode},             {"print", print},         {"decode", decode},
       {"ignored", listIgnoredBits},   {"facts", listFacts},     {"dimensions", listDimensions},
-      {"machine", findElfMachine}};
+      {"machine", findElfMachine},    {"register", printRegister}, {"pointer", countPointerBits}};
   std::ios::sync_with_stdio(false);
   for (std::string line; std::getline(std::cin, line);) {
     SmallVector<StringRef> words;

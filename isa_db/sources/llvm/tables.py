@@ -1,5 +1,6 @@
 """The tables that every LLVM target has: records, registers, features, processors and latencies."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ COMMON_OPERAND_TYPES = {
     12: "OPERAND_GENERIC_IMM_0",
 }
 _MOST_PARTS_IN_FULL = 8
+_SPELLING = re.compile(r"[%$]?\w[\w.:()]*")
 
 
 class RawTarget(NamedTuple):
@@ -59,7 +61,7 @@ def read_common_tables(raw: RawTarget, target: str, modes: list[Mode], operand_t
     """`modes` are the ways to run the processors that are wanted; their `hw_mode` is filled in here."""
     tables = Tables(target, f"LLVM {raw.llvm.version}, installed libraries", raw.llvm.version)
     tables.features = [Feature(name, text, raw.feature_names(implies)) for name, text, _, implies in raw.features]
-    # LLVM stops on a processor that the architecture cannot have, such as a 32-bit one on riscv64.
+    # A processor that LLVM stops on, since the architecture cannot have it, gets no answer and is left out.
     answers = zip(modes, raw.ask(map(use_mode, modes)), strict=True)
     tables.modes = [mode._replace(hw_mode=answer[1]) for mode, answer in answers if answer]
     tables.registers = _registers(raw)
@@ -93,6 +95,38 @@ def _registers(raw: RawTarget) -> list[Register]:
         names = tuple(raw.registers[part][0] for part in parts)
         registers.append(Register(name, None, encoding, narrowest.get(number), names))
     return registers[1:]  # number 0 means "no register"
+
+
+def add_register_texts(raw: RawTarget, registers: list[Register]) -> list[Register]:
+    numbers = range(1, len(raw.registers))
+    texts = [text or "" for text in raw.ask(f"register {number}" for number in numbers)]
+    if texts == [f"${number}" for number in numbers]:  # the printer takes them all for virtual registers
+        return registers
+    # For a register with no spelling, printers give a bare sigil, a remark, or the register's own name in capitals.
+    return [
+        register._replace(text=text) if _SPELLING.fullmatch(text) and text.lstrip("%$") != register.name else register
+        for register, text in zip(registers, texts, strict=True)
+    ]
+
+
+def settle_pointer_classes(raw: RawTarget, tables: Tables) -> None:
+    """Replaces each class that stands for one class in all the modes seen: by that, if it is as wide as a pointer.
+
+    Some targets choose their 64-bit mode only in the code generator, so a narrower class is not to be believed.
+    """
+    (pointer_bits,) = raw.ask(["pointer"])
+    bits = {each.name: each.bits for each in tables.register_classes}
+    settled: dict[str | None, str | None] = {}
+    for each in tables.register_classes:
+        if len(names := {name for _, name in each.variants}) == 1:
+            (name,) = names
+            settled[each.name] = name if bits[name] == pointer_bits else None
+
+    def settle(operand: Operand) -> Operand:
+        return operand._replace(register_class=settled.get(operand.register_class, operand.register_class))
+
+    tables.register_classes = [each for each in tables.register_classes if each.name not in settled]
+    tables.records = [record._replace(operands=tuple(map(settle, record.operands or ()))) for record in tables.records]
 
 
 def _mode_classes(raw: RawTarget, modes: list[Mode]) -> list[RegisterClass | None]:
