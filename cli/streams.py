@@ -1,0 +1,117 @@
+"""Where `encode` and `decode` read from and write to."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO, TextIO
+
+import typer
+
+from isa_db.errors import EncodeError, IsadbError
+from isa_db.program.lines import LINE_TOO_LONG, MAX_LINE, read_lines
+
+File = Annotated[str | None, typer.Option("--file", metavar="FILE|-", help="Read this file, or standard input.")]
+EachLine = Annotated[
+    bool, typer.Option("--each-line", help="Take every line as one instruction, and print exactly one line for it.")
+]
+Explain = Annotated[bool, typer.Option("--explain", help="Draw each instruction's bits, with what they mean.")]
+
+
+def choose_file(words: list[str], file: str | None, looks_like_file: Callable[[str], object]) -> str | None:
+    """The file to read, "-" for standard input, or None where the arguments are themselves the input."""
+    if words and file is not None:
+        raise typer.BadParameter("give arguments or --file, not both")
+    if not words:
+        if file is None and sys.stdin.isatty():
+            raise typer.BadParameter("give the input as arguments, as a file, or on standard input")
+        return "-" if file is None else file
+    # os.path, unlike pathlib, says no to text that is too long to be a name.
+    is_file = len(words) == 1 and (words[0] == "-" or os.path.exists(words[0]) or looks_like_file(words[0]))  # noqa: PTH110
+    return words[0] if is_file else None
+
+
+def name_of(file: str) -> str:
+    return "<stdin>" if file == "-" else file
+
+
+@contextmanager
+def open_binary(file: str) -> Iterator[BinaryIO]:
+    if file == "-":
+        yield sys.stdin.buffer
+    else:
+        with Path(file).open("rb") as stream:
+            yield stream
+
+
+@contextmanager
+def open_text(file: str) -> Iterator[TextIO]:
+    with open_binary(file) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+def text_lines(file: str) -> list[str]:
+    with open_text(file) as stream:
+        return list(read_lines(stream, name_of(file)))
+
+
+def answer_each_line(file: str | None, text: str, answer: Callable[[str], str]) -> None:
+    """Prints one line for each line of the file, or else of the text, and exits with 1 if any was refused."""
+    if file is None:
+        is_clean = _answer(io.StringIO(text, newline=None), answer)
+    else:
+        with open_text(file) as stream:
+            is_clean = _answer(stream, answer)
+    if not is_clean:
+        raise typer.Exit(1)
+
+
+def printable(text: str) -> str:
+    """Text from a user's file, with nothing in it that a terminal would obey. Every column stays in place."""
+    return text if text.isprintable() else "".join(each if each.isprintable() else "?" for each in text)
+
+
+def write_file(path: str, chunks: Iterable[bytes]) -> None:
+    """Replaces the file only once all of it is written."""
+    import shutil
+
+    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe
+        with Path(path).open("wb") as stream:
+            stream.writelines(chunks)
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".isadb-{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as stream:
+            stream.writelines(chunks)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise IsadbError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _answer(stream: TextIO, answer: Callable[[str], str]) -> bool:
+    is_clean, write = True, sys.stdout.write
+    while line := stream.readline(MAX_LINE + 1):
+        try:
+            if len(line) > MAX_LINE:
+                while line and not line.endswith("\n"):
+                    line = stream.readline(MAX_LINE)
+                raise IsadbError(LINE_TOO_LONG)
+            if "\0" in line:
+                raise IsadbError("not UTF-8 text (it holds a zero byte, as binary and UTF-16 files do)")
+            write(answer(line) + "\n")
+        except IsadbError as error:
+            is_clean = False
+            place = f" (column {error.column})" if isinstance(error, EncodeError) else ""
+            write(f"error: {printable(str(error))}{place}\n")
+    return is_clean

@@ -1,0 +1,127 @@
+import random
+
+import pytest
+
+from isa_db.program.assembler import MAX_ERRORS, AssemblyError, assemble
+from isa_db.program.codecs import Codecs
+from isa_db.store.database import connect, open_tables
+
+# Each source with the .text that llvm-mc makes of it for gfx1030.
+PROGRAMS = {
+    "back: s_nop 0\ns_branch back\ns_cbranch_scc0 .Lon\ns_nop 1\n.Lon:": "000080bf feff82bf 010084bf 010080bf",
+    "1: s_branch 1b\ns_branch 1f\n1: s_branch 1b": "ffff82bf 000082bf ffff82bf",
+    ".set N, 1\ns_mov_b32 s0, (N+1)*2\ns_mov_b32 s0, OTHER": "840380be ff0380be 00000000",
+    "N = 1\ns_mov_b32 s0, N\nN = N + 1\ns_mov_b32 s0, N": "810380be 820380be",
+    ".set B, A+1\n.set A, 1\ns_mov_b32 s0, B\n.set A, 5\n.long A, B": "820380be 05000000 02000000",
+    "A: s_mov_b32 s0, (B-A)&0xffff\ns_mov_b32 s0, (A-B)>>32\nB:": "ff0380be 10000000 ff0380be ffffffff",
+    "A: s_nop 0\ns_mov_b32 s0, A+4": "000080bf ff0380be fcffffff",
+    ".globl A\nA: s_mov_b32 s0, A\ns_mov_b32 s0, A@rel32@lo+4": "ff0380be 00000000 ff0380be 00000000",
+    ".byte -128, 255, ';'\n.short -2\n.LONG 1\n.quad 2": "80ff3b feff 01000000 0200000000000000",
+    "A: .long .-A, .-A, B-A\nB:": "00000000 04000000 0c000000",
+    '.float 1.5\n.double -2\n.ascii "a;\\x41\\101\\n"\n.asciz "b"': "0000c03f 00000000000000c0 613b41410a 6200",
+    ".fill 2, 2, 0x1234\n.fill 1\n.fill 1, 8, -1": "34123412 00 ffffffff00000000",
+    ".zero 3, 1\n.skip 1\n.org 6, 9\n. = 8": "010101 00 0909 0000",
+    "s_endpgm\n.p2align 4\n.byte 1\n.p2align 2, 5": "000081bf 000080bf 000080bf 000080bf 01050505",
+    ".long 1\n.p2alignl 3, 0xbf9f0000\n.long 2\n.p2align 5,,4\n.balign 8, 0": "01000000 00009fbf 02000000 00000000",
+    ".rodata\nA: .zero 1<<20\nB:\n.text\n.long B-A": "00001000",
+    '.pushsection .a,"a"\n.long 1\n.popsection\n.long 2\n.section .b\n.long 3\n.previous\n.byte 4': "02000000 04",
+    "s_nop /* one\n two */ 1\n  # three\ns_nop 2 // four\n/* five\n*/ s_nop 3\n.end\njunk": "010080bf020080bf030080bf",
+}
+
+
+@pytest.fixture(scope="module")
+def codecs():
+    return Codecs(open_tables(connect()), "gfx1030")
+
+
+def errors(source, codecs):
+    with pytest.raises(AssemblyError) as refusal:
+        assemble(source, codecs, "f.s")
+    return str(refusal.value).splitlines()
+
+
+@pytest.mark.parametrize(("source", "text"), PROGRAMS.items())
+def test_program(codecs, source, text):
+    assert assemble(source, codecs).data == bytes.fromhex(text)
+    assert assemble("\ufeff" + source.replace("\n", "\r\n"), codecs).data == bytes.fromhex(text)
+
+
+@pytest.mark.parametrize(("source", "text"), PROGRAMS.items())
+def test_llvm_agrees(llvm, source, text):
+    assert llvm.text_section(llvm.assemble(source + "\n", "gfx1030")) == bytes.fromhex(text)
+
+
+@pytest.mark.parametrize(
+    ("source", "place", "cause"),
+    [
+        ("s_nop 0\n  s_branch nowhere", "2:12", "undefined label nowhere"),
+        ("s_branch 1f", "1:10", "undefined label 1f"),
+        ("s_branch .Lfar\n.zero 131072\n.Lfar:", "1:10", "32768 words away"),
+        ("s_branch .Lodd\n.byte 0\n.Lodd:", "1:10", "whole number of words"),
+        ("v_mov_b32 v0, V2", "1:15", "V2"),
+        ("a:\n a:", "2:2", "already defined"),
+        ("a:\n.set a, 1", "2:6", "already defined"),
+        (".set a, b\n.set b, a\n.long a", "3:7", "in terms of itself"),
+        (".byte 1, 256", "1:10", "does not fit"),
+        (".byte a\na = 256", "1:7", "does not fit"),
+        (".long 1 2", "1:9", "unexpected '2'"),
+        (".long a*2\na:", "1:7", "cannot be worked out"),
+        (".fill n", "1:7", "known by this line"),
+        (".fill 1<<40, 4", "1:7", "limit of 64 MiB"),
+        (".byte 1\n.p2align 31", "2:10", "limit of 64 MiB"),
+        (".macro m\n  s_nop \\n\n.endm", "1:1", "no macros"),
+        (".rodata\n .if 1", "2:2", "no macros or conditionals"),
+        ('.include "x.s"', "1:1", "not supported"),
+        (".lnog 1", "1:1", "did you mean .long"),
+        (".amdgpu_metadata\ns_nop 0", "1:1", "no .end_amdgpu_metadata"),
+        ("s_nop 0 /* open\ns_nop 1", "1:9", "no closing"),
+        ('.amdgcn_target "amdgcn-amd-amdhsa--gfx900"', "1:16", "--gpu says gfx1030"),
+    ],
+)
+def test_error(codecs, source, place, cause):
+    (message,) = errors(source, codecs)
+    assert message.startswith(f"f.s:{place}: error: ")
+    assert cause in message
+
+
+def test_every_error_is_reported_in_order(codecs):
+    source = "s_branch nowhere\nv_bogus\ns_nop 0\nx:  v_bogus\nv_bogus"
+    places = [message.partition(": ")[0] for message in errors(source, codecs)]
+    assert places == ["f.s:1:10", "f.s:2:1", "f.s:4:5", "f.s:5:1"]
+    assert len(errors(".byte 256\n" * (MAX_ERRORS + 5), codecs)) == MAX_ERRORS
+
+
+def test_a_relocation_warns_each_time(codecs):
+    assembly = assemble(".extern V2\n" + "s_mov_b32 s0, V2\n" * 2, codecs)
+    assert [(each.line, each.column, "relocation" in each.message) for each in assembly.warnings] == [
+        (2, 15, True),
+        (3, 15, True),
+    ]
+
+
+def test_a_branch_to_a_global_label_is_resolved(codecs):
+    assert assemble(".globl Top\nTop: s_nop 0\ns_branch Top", codecs).data.hex() == "000080bffeff82bf"
+
+
+def test_code_in_another_section_is_not_lost_silently(codecs):
+    source = 's_nop 1\n.section .text.k,"ax"\ns_nop 1\ns_endpgm'
+    assert "section .text.k is left out" in assemble(source, codecs).warnings[0].message
+    assert assemble(source, codecs, section=".text.k").data.hex() == "010080bf000081bf"
+
+
+def test_a_file_may_name_its_gpu(codecs):
+    unchosen = Codecs(codecs.table_set)
+    assert assemble('.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"\ns_endpgm', unchosen).data.hex() == "0000b0bf"
+    (message,) = errors("s_endpgm\ns_endpgm", unchosen)
+    assert "--gpu" in message
+
+
+def test_scrambled_source_is_only_ever_a_refusal(codecs):
+    words = [word for source in PROGRAMS for word in source.replace("\n", " \n ").split(" ") if "s_" not in word]
+    chance, refused = random.Random(1), 0
+    for _ in range(1000):
+        try:
+            assemble(" ".join(chance.choices(words, k=chance.randint(1, 5))), codecs)
+        except AssemblyError:
+            refused += 1
+    assert 0 < refused < 1000
