@@ -31,13 +31,14 @@ def explain_absence(
     table_set: TableSet,
     configuration: Configuration,
     mnemonic: str,
-    record: str | None = None,
+    record_names: Sequence[str] = (),
     gpu_name: str | None = None,
 ) -> Absence:
-    """`mnemonic` may be an alias. `record` narrows it to one record; `gpu_name` is how the message calls the GPU."""
+    """`mnemonic` may be an alias, or any name for `record_names`. `gpu_name` is how the message calls the GPU."""
     finder = _Finder(table_set, configuration)
-    records = finder.records("name = ?", record) if record else finder.records("mnemonic = ?", mnemonic)
-    aliases = [] if record else finder.aliases("name", mnemonic)
+    column, names = ("name", record_names) if record_names else ("mnemonic", [mnemonic])
+    records = finder.records(f"{column} IN ({_marks(names)})", *names)
+    aliases = finder.aliases("name", mnemonic)
     modes = finder.modes(records)
     if not records:
         targets = {alias.mnemonic for alias in aliases}
@@ -45,8 +46,9 @@ def explain_absence(
         accepted = set(finder.modes(aliases))
         modes = [mode for mode in finder.modes(records) if mode in accepted]
     gpus = tuple(dict.fromkeys(processor for processor, *_ in modes))
-    if record:
-        names_here = finder.with_same_pseudo(records) or finder.present({mnemonic})
+    if record_names:
+        mnemonics = {each.mnemonic for each in records}
+        names_here = finder.with_same_pseudo(records) or finder.present(mnemonics if len(mnemonics) == 1 else set())
     else:
         names_here = finder.names_here(mnemonic, records, aliases)
 
@@ -54,15 +56,15 @@ def explain_absence(
     clauses = []
     missing = _mode_changes(configuration, modes) if not configuration.is_custom else ()
     if missing:
-        clauses.append(f"{record or mnemonic} needs {' and '.join(map(_mode_option, missing))} on {here}")
+        clauses.append(f"{mnemonic} needs {' and '.join(map(_mode_option, missing))} on {here}")
     else:
         missing = tuple(map(_term_text, finder.failing_terms(records, gpus)))
         reason = f", which {_lack_text(missing)}" if missing else ""
-        clauses.append(f"{record or mnemonic} is not on {here}{reason}")
+        clauses.append(f"{mnemonic} is not on {here}{reason}")
         if others := [gpu for gpu in gpus if gpu != configuration.processor]:
             clauses.append(f"it is on {short_gpu_list(table_set, others)}")
     if names_here:
-        clauses.append(f"on {here} {'see' if record else 'it is called'} {' or '.join(sorted(names_here))}")
+        clauses.append(f"on {here} {'see' if record_names else 'it is called'} {' or '.join(sorted(names_here))}")
     return Absence(missing, gpus, tuple(sorted(names_here)), "; ".join(clauses))
 
 
@@ -144,8 +146,8 @@ class _Finder:
 
     def records(self, condition: str, *values: object) -> list[_Record]:
         rows = self._execute(
-            f"""SELECT DISTINCT mnemonic, iif(format IN {PAIRED_FORMATS}, NULL, pseudo_id), mode_set_id,
-            predicate_set_id FROM record WHERE {condition} AND +table_set_id = ? AND mnemonic IS NOT NULL""",
+            f"""SELECT DISTINCT coalesce(mnemonic, name), iif(format IN {PAIRED_FORMATS}, NULL, pseudo_id),
+            mode_set_id, predicate_set_id FROM record WHERE {condition} AND +table_set_id = ?""",
             (*values, self._table_set_id),
         )
         return [_Record(*row) for row in rows]
