@@ -154,8 +154,8 @@ def _records(raw: RawTarget, mode_classes: list[RegisterClass | None], types: di
         if by_mode:
             stand_in = mode_classes[register_class]
             name = stand_in.name if stand_in else None
-        else:
-            name = raw.register_classes[register_class][0] if register_class >= 0 else None
+        else:  # SPIR-V's operands have classes, but its library lists none
+            name = raw.register_classes[register_class][0] if 0 <= register_class < len(raw.register_classes) else None
         return Operand(None, name, types.get(kind), tied_to if tied_to >= 0 else None, early_clobber)
 
     return [
