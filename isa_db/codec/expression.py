@@ -43,7 +43,7 @@ _match_specifier = re.compile(r"[ \t]*@([\w@]*)").match
 _match_blanks = re.compile(r"[ \t]*").match
 _match_term = re.compile(
     rf"""[ \t]*(?:
-        (?P<float>0[xX](?:[0-9a-fA-F]+\.?[0-9a-fA-F]*|\.[0-9a-fA-F]+)[pP][-+]?[0-9]+
+        (?P<float>0[xX](?:[0-9a-fA-F]++\.?[0-9a-fA-F]*+|\.[0-9a-fA-F]+)[pP][-+]?[0-9]+
             |(?:(?:0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+|[1-9][0-9]*(?=[eE]))(?:[eE][-+]?[0-9]*)?(?![\w.$?]))
         |(?P<label>[0-9]+[bf])(?!\w)
         |(?P<number>[0-9][\w.]*)

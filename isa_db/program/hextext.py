@@ -9,7 +9,7 @@ _COMMENT = r"(?:[;#]|//).*"
 _strip_comment = re.compile(_COMMENT).sub
 _find_pasted = re.compile(r"encoding: *(\[[^\]]*\]?)|(?:^\s*|// *)[0-9A-Fa-f]{12}:([^<;]*)").search
 _match_heading = re.compile(
-    r"\s*(?:[0-9a-f]{16} <.*>:|[\w.$]+:|\.text|Disassembly of section .*|.*:\sfile format elf64-amdgpu)\s*"
+    r"\s*+(?:[0-9a-f]{16} <.*>:|[\w.$]+:|\.text|Disassembly of section .*|.*:\sfile format elf64-amdgpu)\s*"
 ).fullmatch
 _find_tokens = re.compile(r"[^\s,\[\]{}()]+").finditer
 _match_number = re.compile(r"(?:0[xX])?([0-9a-fA-F]{2}|[0-9a-fA-F]{8})|0[xX]([0-9a-fA-F])").fullmatch

@@ -66,6 +66,7 @@ def test_symbols():
         ("1+0ffh", "write 0x0ff", 3),
         ("18446744073709551616", "64 bits", 1),
         pytest.param("9" * 5000, "64 bits", 1, id="long"),
+        pytest.param("0x" + "1" * 200_000, "64 bits", 1, id="long hex"),
         ("4/(1-1)", "division by zero", 2),
         ("alignto(1)", "2 arguments", 1),
         ("a@rel32@low", "did you mean rel32@lo", 2),

@@ -32,6 +32,7 @@ def test_spellings(text):
         ("0207020602070206", "16 hex digits"),
         ("02 zz", "f:1:4: 'zz' is not a hex byte"),
         ("0207:\n02", "f:1:1: '0207:' is not"),
+        pytest.param(" " * 500_000 + "z", "f:1:500001: ", id="long indent"),
     ],
 )
 def test_ambiguous_hex_is_refused(text, message):

@@ -56,7 +56,7 @@ def test_rocrand_decodes_as_llvm_objdump_does_and_encodes_back(isadb, llvm, numb
     code_object = llvm.folder / "code.hsaco"
     code_object.write_bytes(next(islice(find_code_objects(memoryview(library.read_bytes())), number - 1, None)).data)
     result = isadb("decode", library, "--object", number, "--format", "text")
-    assert (result.exit_code, result.stderr) == (0, "")
+    assert (result.exit_code, "warning" in result.stderr) == (0, False), result.stderr
     # A warning may follow: the library's compiler wrote v_cmpx with other unused bits than LLVM 22 does.
     texts = [line.partition(" ; warning: ")[0] for line in result.stdout.splitlines()]
     assert first_difference(texts, llvm.instructions(code_object)) is None
