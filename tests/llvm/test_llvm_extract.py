@@ -99,6 +99,7 @@ def test_the_database_is_refused_before_llvm_is_looked_for(extract, isadb, tmp_p
     ("version", "present", "cause"),
     [
         (None, (), "llvm-config-22 was not found"),
+        ("clang version 22", (), "is not llvm-config"),
         ("19.1.7", (), "is LLVM 19.1.7"),
         ("22.1.0", ("c++",), "needs a C++ compiler and LLVM's headers"),
         ("22.1.0", ("llvm/MC/MCInstrInfo.h",), "needs a C++ compiler and LLVM's headers"),

@@ -31,6 +31,8 @@ class Llvm:
             raise IsadbError(f"extracting needs LLVM {LLVM_RELEASE}, and {wanted} was not found; {_INSTALL_HINT}")
         self._config = found
         self.version = self.setting("--version")
+        if not self.version[:1].isdigit():
+            raise IsadbError(f"{found} is not llvm-config: it prints no version number; {_INSTALL_HINT}")
         if not self.version.startswith(f"{LLVM_RELEASE}."):
             raise IsadbError(
                 f"{found} is LLVM {self.version}, but only the libraries of LLVM {LLVM_RELEASE} can be read "
