@@ -1,13 +1,32 @@
 """The options that several commands share. Each defaults to None."""
 
 import sqlite3
+import sys
+from enum import StrEnum
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from isa_db.store.database import connect
 
+from .completion import completer
 from .output import progress_bar
+
+
+class ListFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    names = "names"
+
+
+def _join_repeated_mattr(last: str | None) -> str | None:
+    """Typer keeps only the last value of an option whose type is no list, so the others come from the command line."""
+    arguments = [part for word in sys.argv[1:] for part in (word.split("=", 1) if word[:8] == "--mattr=" else [word])]
+    values = [value for option, value in pairwise(arguments) if option == "--mattr"]
+    return ",".join(values) if values[-1:] == [last] else last
+
 
 Db = Annotated[
     str | None,
@@ -15,10 +34,21 @@ Db = Annotated[
 ]
 Source = Annotated[
     str | None,
-    typer.Option("--source", metavar="NAME", help="Which LLVM's tables: llvm-22 (default), excerpts, or your own."),
+    typer.Option(
+        "--source",
+        metavar="NAME",
+        help="Which LLVM's tables: llvm-22 (default), excerpts, or your own.",
+        autocompletion=completer("sources"),
+    ),
 ]
 Target = Annotated[
-    str | None, typer.Option("--target", metavar="NAME", help="amdgpu (default), nvptx, or an imported target.")
+    str | None,
+    typer.Option(
+        "--target",
+        metavar="NAME",
+        help="amdgpu (default), nvptx, or an imported target.",
+        autocompletion=completer("targets"),
+    ),
 ]
 Gpu = Annotated[
     str | None,
@@ -27,11 +57,17 @@ Gpu = Annotated[
         "--mcpu",
         metavar="NAME",
         help="A processor (gfx1030), code name (tonga), target ID (gfx90a:xnack-) or product (MI300X).",
+        autocompletion=completer("gpus"),
     ),
 ]
 Mattr = Annotated[
     str | None,
-    typer.Option("--mattr", metavar="LIST", help="Features as LLVM spells them: +wavefrontsize64,-real-true16."),
+    typer.Option(
+        "--mattr",
+        metavar="LIST",
+        help="Features as LLVM spells them: +wavefrontsize64,-real-true16. May repeat.",
+        callback=_join_repeated_mattr,
+    ),
 ]
 Wave = Annotated[int | None, typer.Option("--wave", metavar="32|64", help="The wave size.")]
 

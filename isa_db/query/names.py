@@ -80,7 +80,7 @@ def unknown_name(table_set: TableSet, kinds: Iterable[Kind], name: str) -> Isadb
     known = [each for kind in kinds for each in known_names(table_set, kind)]
     if not known:
         return IsadbError(f"source {table_set.source} names no {noun} of {table_set.target}, so {name!r} is unknown")
-    if any(find_name(other, kind, name) for other in _default_source(table_set) for kind in kinds):
+    if (other := default_source(table_set)) and any(find_name(other, kind, name) for kind in kinds):
         return IsadbError(f"source {table_set.source} does not mention the {noun} {name!r}; {DEFAULT_SOURCE} does")
     offer = did_you_mean(name, known) or f"; `isadb list {_NOUNS[kinds[0]][1]}` names them"
     return IsadbError(f"unknown {noun} {name!r}{offer}")
@@ -93,12 +93,17 @@ def curated_rows(table: str) -> list[list[str]]:
     return [line.split("\t") for line in lines[1:]]
 
 
-def _default_source(table_set: TableSet) -> list[TableSet]:
-    rows = table_set.connection.execute(
+def default_source(table_set: TableSet) -> TableSet | None:
+    """The same target in the default source, unless that is `table_set` itself."""
+    row = table_set.connection.execute(
         "SELECT id, source, target, is_complete FROM table_set WHERE source = ? AND target = ? AND id != ?",
         (DEFAULT_SOURCE, table_set.target, table_set.id),
-    )
-    return [TableSet(table_set.connection, *row) for row in rows]
+    ).fetchone()
+    return TableSet(table_set.connection, *row) if row else None
+
+
+def is_glob(name: str) -> bool:
+    return any(wildcard in name for wildcard in "*?[")
 
 
 def _keys(kind: Kind, name: str) -> list[str]:
@@ -125,9 +130,11 @@ def _find_spelt(table_set: TableSet, kind: Kind, name: str) -> list[str]:
 
 def _find_register(table_set: TableSet, name: str) -> list[str]:
     typed = "".join(name.rpartition("::")[2].split())
-    for column in ("name", "text"):
-        select = f"SELECT name FROM register WHERE table_set_id = ? AND {column} = ? COLLATE NOCASE ORDER BY id"
-        if found := [each for (each,) in table_set.connection.execute(select, (table_set.id, typed))]:
+    spellings = typed, typed.upper(), typed.lower()
+    attempts = [(f"{column} IN (?, ?, ?)", spellings) for column in ("name", "text")]  # these use an index
+    for test, values in (*attempts, ("? COLLATE NOCASE IN (name, text)", (typed,))):
+        select = f"SELECT name FROM register WHERE +table_set_id = ? AND {test} ORDER BY +id"
+        if found := [each for (each,) in table_set.connection.execute(select, (table_set.id, *values))]:
             return found
     return []
 

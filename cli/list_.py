@@ -1,0 +1,56 @@
+"""`isadb list`."""
+
+import sys
+from contextlib import closing
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from isa_db.query.vocabulary import list_vocabulary
+from isa_db.store.database import open_tables
+
+from .options import Db, ListFormat, Source, Target, open_database
+from .output import write_rows
+
+
+class Kind(StrEnum):
+    gpus = "gpus"
+    operands = "operands"
+    flags = "flags"
+    predicates = "predicates"
+    features = "features"
+    registers = "registers"
+    encodings = "encodings"
+    sources = "sources"
+
+
+def command(
+    kind: Annotated[Kind, typer.Argument(metavar="KIND", case_sensitive=False, help=f"{', '.join(Kind)}.")],
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also numbered registers, and classes that no operand has.")
+    ] = False,
+    format: Annotated[ListFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")] = (
+        ListFormat.table
+    ),
+    db: Db = None,
+    source: Source = None,
+    target: Target = None,
+) -> None:
+    """List the names that questions and filters take.
+
+    Examples:
+      isadb list gpus
+      isadb list operands --target nvptx --format names
+    """
+    with closing(open_database(db)) as connection:
+        columns, rows, note = list_vocabulary(open_tables(connection, source, target), kind, everything)
+    if note:
+        print(f"note: {note}", file=sys.stderr)
+    if format == ListFormat.names:
+        sys.stdout.writelines(f"{name}\n" for name in dict.fromkeys(row[0] for row in rows))
+    elif format == ListFormat.table:
+        shown = [place for place, column in enumerate(columns) if any(row[place] is not None for row in rows)]
+        write_rows([columns[place] for place in shown], ([row[place] for place in shown] for row in rows))
+    else:
+        write_rows(columns, rows, format)

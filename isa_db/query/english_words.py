@@ -1,0 +1,201 @@
+"""A question's words: those of the grammar, and those to be looked up in the database."""
+
+import re
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from isa_db.errors import IsadbError
+
+LONGEST_QUESTION = 500
+_LONGEST_PHRASE = 6  # words
+
+
+class Role(Enum):
+    TERM = auto()  # not a word of the grammar
+    GPU = auto()
+    FILLER = auto()  # says nothing
+    ARTICLE = auto()  # says nothing, and does not part its neighbours
+    CLAUSE = auto()  # begins a clause
+    NOUN = auto()  # "instructions"
+    NOT = auto()
+    NON = auto()  # negates the next word alone
+    EXCEPT = auto()  # negates a whole list
+    AND = auto()
+    OR = auto()
+    BOTH = auto()
+    VERB = auto()  # with what it means: reads, writes, keeps, uses, has, requires, touches
+    NAMED = auto()  # with the pattern of a glob
+    KIND = auto()  # says what a term is, or asks for that of an instruction: "flag", "opcode"
+    IT = auto()
+    IMPLICIT = auto()
+    COUNT = auto()
+    BY_MNEMONIC = auto()
+    WAVE = auto()
+    DESCRIBE = auto()
+    CHANGE = auto()  # asks for a comparison; with which part: added, removed, changed, or any
+    BASELINE = auto()  # the GPU that follows is the one compared with
+    VERSUS = auto()
+
+
+class Word(NamedTuple):
+    text: str  # as typed
+    role: Role
+    meaning: str = ""
+
+    @property
+    def lower(self) -> str:
+        return self.text.lower()
+
+
+_GRAMMAR: dict[tuple[Role, str], str] = {
+    (Role.ARTICLE, ""): "a, an, the, also, any, its, their, llvm, llvm's, amd, amd's",
+    (
+        Role.FILLER,
+        "",
+    ): """all, as, at, be, been, being, belong, belongs, by, can, could, did, do, does, each, else, ever,
+        every, exist, exists, existing, available, find, for, get, give, got, i, in, into, is, are, was, were, list, me,
+        my, may, might, of, on, out, please, print, display, enumerate, search, look up, lookup, show, tell, there, to,
+        under, want, we, you, will, would, run, runs, running, work, works, valid, legal, present, marked, tagged,
+        flagged, considered, classified, classed, isa, instruction set, kind, kinds, family, known, at all, total,
+        in total, altogether, across, among, within, via, through, thanks, hey, just, possibly, potentially, able,
+        i'd like, i need, i want, see, know, looking, i'm, am, come, comes, found, target, targets, targeting,
+        backend, with respect to, supported, implemented, provided, offered, allowed, when, here, still, actually,
+        equal, equals, value, tables, table, database, go, goes, if, whether, get me, about, correspond, corresponds,
+        map, maps, decode, decodes, live, lives, fall, falls, part of, common, shared, share, shares, in common""",
+    (Role.CLAUSE, ""): "which, what, that, who, where, whose, while, these, this",
+    (Role.NOUN, ""): """instruction, instructions, instr, instrs, inst, insts, insn, insns, op, ops, operation,
+        operations, record, records, everything, anything, something, things, stuff, one, ones, those, them, they,
+        variant, variants, form, forms, version, versions, entries, machine instructions""",
+    (Role.NOT, ""): "not, no, never, neither, cannot, no longer",
+    (Role.NON, ""): "non",
+    (Role.EXCEPT, ""): """except, except for, excluding, exclude, without, other than, apart from, aside from, besides,
+        minus, ignoring, sans, lacking, lack, lacks, missing, absent, unavailable, unsupported, all but,
+        everything but, anything but, w/o, missing from, absent from""",
+    (Role.AND, ""): "and, but, plus, yet, as well as, &, &&, +, ;, though, although, whereas",
+    (Role.OR, ""): "or, nor, and/or, |, ||",
+    (Role.BOTH, ""): "both, either",
+    (Role.VERB, "reads"): """read, reads, reading, reader, readers, consume, consumes, consuming, consumed, consumer,
+        consumers, read from, reads from, reading from, look at, looks at""",
+    (
+        Role.VERB,
+        "writes",
+    ): """write, writes, writing, written, writer, writers, clobber, clobbers, clobbering,
+        clobbered, clobberers, modify, modifies, modifying, modified, define, defines, defining, defined, def, defs,
+        definition,
+        definitions, set, sets, setting, update, updates, updating, updated, overwrite, overwrites, overwriting,
+        overwritten, alter, alters, altering, altered, affect, affects, affecting, affected, produce, produces,
+        producing, produced, producers, trash, trashes, destroy, destroys, mutate, mutates, kill, kills, change, changes,
+        changing, changed""",
+    (Role.VERB, "keeps"): """preserve, preserves, preserving, preserved, untouched, unchanged, unmodified, intact,
+        alone""",
+    (
+        Role.VERB,
+        "touches",
+    ): "touch, touches, touching, touched, access, accesses, accessing, accessed, involve, involves",
+    (Role.VERB, "uses"): """use, uses, using, used, user, users, take, takes, taking, taken, accept, accepts, accepting,
+        accepted, allow, allows, allowing, admit, admits, expect, expects, make use of, makes use of, usage, usages""",
+    (Role.VERB, "has"): """have, has, having, had, with, support, supports, supporting, implement, implements, provide,
+        provides, offer, offers, carry, carries, include, includes, leave, leaves, leaving, keep, keeps""",
+    (Role.VERB, "requires"): """require, requires, requiring, required, need, needs, needing, needed, depend, depends,
+        depending, dependent, dependency, rely, relies, relying, gated, guarded, predicated, behind, enabled, enable,
+        enables, conditional, unlocked, unlock, unlocks""",
+    (Role.NAMED, "{}"): """named, called, name, names, mnemonic, matching, match, matches, like, spelt, spelled, glob,
+        pattern, equivalent, equivalent of, known as, alias, aliases, counterpart, new name""",
+    (Role.NAMED, "{}*"): """starting with, start with, starts with, beginning with, begin with, begins with, prefix,
+        prefixed, prefixed with""",
+    (Role.NAMED, "*{}"): "ending with, end with, ends with, ending in, end in, ends in, suffix, suffixed with",
+    (Role.NAMED, "*{}*"): "containing, contain, contains, mention, mentions, mentioning",
+    (
+        Role.KIND,
+        "flag",
+    ): "flag, flags, flag set, target flag, target flags, tsflag, tsflags, mcid flag, property, bit set",
+    (Role.KIND, "encoding"): "encoding, encodings, format, formats, encoded, encode, encodes, extension",
+    (Role.KIND, "class"): """operand, operands, class, classes, operand class, operand classes, operand type,
+        operand types, register class, register classes, regclass, assembler class, match class, argument, arguments,
+        modifier, modifiers, type, register operand, register operands""",
+    (Role.KIND, "source"): "source, sources, source operand, source operands, input, inputs, src",
+    (Role.KIND, "register"): "register, registers, reg, regs",
+    (Role.KIND, "predicate"): "predicate, predicates",
+    (Role.KIND, "feature"): "feature, features, subtarget feature, subtarget features, target feature",
+    (Role.KIND, "opcode"): "opcode, opcodes, op code, opcode number, opc, hardware opcode",
+    (Role.KIND, "gpu"): """gpu, gpus, chip, chips, card, cards, processor, processors, hardware, device, devices,
+        architecture, architectures, arch, archs, generation, generations, subtarget, subtargets, series,
+        which targets, what targets""",
+    (Role.KIND, "syntax"): "syntax, assembly syntax, signature",
+    (Role.DESCRIBE, ""): """describe, description, explain, tell me about, mean, means, meaning, details, detail, info,
+        information, documentation, docs, latency, cycles, layout, bit layout, bits, fields, bitfields, size, bytes,
+        how long, how big, how, example, stand for, stands for, look like, looks like""",
+    (Role.IT, ""): "it",
+    (Role.IMPLICIT, ""): "implicit, implicitly",
+    (Role.COUNT, ""): "how many, count, number of, tally",
+    (Role.BY_MNEMONIC, ""): """mnemonics, by mnemonic, per mnemonic, grouped by mnemonic, group by mnemonic,
+        distinct mnemonics, unique mnemonics, different mnemonics, distinct, unique""",
+    (Role.CHANGE, "added"): """new, added, adds, introduce, introduced, introduces, gain, gained, gains, additions,
+        bring, brings, brought, extra""",
+    (Role.CHANGE, "removed"): """drop, dropped, drops, remove, removed, removes, lose, lost, loses, gone, went away,
+        removals, deleted, delete, disappeared, get rid of, got rid of""",
+    (Role.CHANGE, "changed"): "renamed, rename, renames",
+    (Role.CHANGE, "any"): "diff, differ, differs, different, difference, differences, delta, contrast",
+    (Role.BASELINE, ""): "from, since, than, over, after, beyond, on top of",
+    (Role.VERSUS, ""): """vs, versus, compared to, compared with, compared against, relative to, against,
+        in comparison to, in comparison with, between, ->, →, going, moving, porting""",
+}
+PHRASES = {
+    " ".join(phrase.split()): (role, meaning)
+    for (role, meaning), phrases in _GRAMMAR.items()
+    for phrase in phrases.split(",")
+}
+PHRASES[","] = Role.AND, ","
+for _size in ("32", "64"):
+    for _phrase in ("wave{}", "wave {}", "w{}", "wavefront {}", "wave size {}", "wavefront size {}", "wavesize {}"):
+        PHRASES[_phrase.format(_size)] = PHRASES[f"{_phrase.format(_size)} mode"] = Role.WAVE, _size
+
+_CONTRACTIONS = [
+    (r"\b(?:can'?t|won'?t)\b", "can not"),
+    (r"\b(do|does|did|is|are|was|were|has|have|could|would|need)n'?t\b", r"\1 not"),
+    (r"\b(what|that|who|which|there|where|it)'?re\b(?<!there)(?<!where)", r"\1 are"),
+    (r"\b(what|that|who|which|there|where|how)'?s\b", r"\1 is"),
+    (r"(?<=\w)'s\b", ""),
+    (r"\bnon-?(?=[a-z]{2})(?!e\b)", "non "),
+]
+# A word runs to the next space or punctuation; brackets, as in v[0:1] and v_[fi]*, keep what they hold.
+_WORD = re.compile(r"->|[,;]|(?:\[[^\]\s]*\]|[^\s,;()\"`=](?<!-(?=>)))+")
+
+
+def split_words(question: str) -> list[str]:
+    if len(question) > LONGEST_QUESTION:
+        raise IsadbError(f"a question may have at most {LONGEST_QUESTION} characters")
+    text = question.translate(str.maketrans("\u2018\u2019\u201c\u201d\u2011\u2013\u2014\ufeff", "''\"\"-   "))
+    for pattern, replacement in _CONTRACTIONS if "'" in text or re.search("n'?t|non|[ote]s ", text, re.I) else ():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
+    words = (word.rstrip("?!.:'").lstrip("'") for word in _WORD.findall(text))
+    return [word for word in words if word not in ("", "-", "--")]
+
+
+def segment(words: list[str], gpu: Callable[[str], bool], term: Callable[[str], bool]) -> list[Word]:
+    """Takes the longest phrase at each place. `gpu` and `term` say whether the database knows a phrase."""
+    found = []
+    words = list(words)
+    while words:
+        for length in range(min(_LONGEST_PHRASE, len(words)), 0, -1):
+            if word := _phrase(" ".join(words[:length]), gpu, term):
+                found.append(word)
+                del words[:length]
+                break
+        else:
+            text = words.pop(0)
+            parts = re.sub(r"(?<=\w)/(?=\w)", " or ", re.sub(r"(?<=\w)-(?=\w)", " ", text)).split()
+            if len(parts) > 1 and not re.search(r"[*?\[]", text) and text[0] not in "+-":
+                words[:0] = parts  # EXEC-writing, VOP1/VOP2
+            else:
+                found.append(Word(text, Role.TERM))
+    return found
+
+
+def _phrase(text: str, gpu: Callable[[str], bool], term: Callable[[str], bool]) -> Word | None:
+    if text.lower() in PHRASES:
+        return Word(text, *PHRASES[text.lower()])
+    if gpu(text):
+        return Word(text, Role.GPU)
+    return Word(text, Role.TERM) if (" " in text or "-" in text or "/" in text) and term(text) else None
