@@ -14,7 +14,9 @@ from isa_db.sources.llvm.amdgpu.samples import DPP8_MARK, Samples
 from isa_db.sources.llvm.tables import RawTarget
 from isa_db.sources.records import Field, Format, Layout, Mode, Operand, Record, Tables, opcode_fields
 
-_REGISTER_BITS = (*(f"VGPR{1 << bit}" for bit in range(8)), "SGPR0", "AGPR0", "VGPR0_HI16")
+_REGISTER_BITS = (*(f"VGPR{1 << bit}" for bit in range(8)), "SGPR0", "AGPR0")
+_HIGH_HALF = "VGPR0_HI16"
+_WHOLE, _HALVES = "whole", "halves"
 _VECTOR_BIT = 8
 _AGPR_BIT = 9
 _SDWA_EXPLICIT_BIT = 7  # an SDWA compare leaves it clear for vcc
@@ -42,7 +44,8 @@ def list_formats(tables: Tables) -> list[Format]:
 
 def _variations(operand: Operand) -> list[str]:
     if operand.register_class:
-        return list(_REGISTER_BITS) + (["VCC"] if operand.type == "OPERAND_SDWA_VOPC_DST" else [])
+        halves = [_HIGH_HALF] if operand.register_class == _HALVES else []
+        return [*_REGISTER_BITS, *halves, *(["VCC"] if operand.type == "OPERAND_SDWA_VOPC_DST" else [])]
     return [f"i{1 << bit if bit < 63 else -(1 << 63)}" for bit in range(64 if operand.type == "OPERAND_KIMM64" else 32)]
 
 
@@ -84,6 +87,9 @@ def _read_fields(operands: tuple[Operand, ...], moved: str, set_bits: frozenset[
         for value_bit, positions in enumerate(moves):
             starts_set = bool(operand.register_class) and value_bit == _VECTOR_BIT
             bits += [(bit, value_bit, (bit in set_bits) != starts_set) for bit in positions]
+    if "vdstY" in found and not any(value_bit == 0 for _, value_bit, _ in found["vdstY"]):
+        # A pair's second destination has no lowest bit of its own: it is odd when the first is even.
+        found["vdstY"] += [(bit, 0, True) for bit, value_bit, _ in found["vdstX"] if value_bit == 0]
     return tuple(sorted((field for name, bits in found.items() for field in _runs(name, bits)), key=lambda f: f[1:]))
 
 
@@ -94,6 +100,8 @@ def _mask(fields: tuple[Field, ...]) -> int:
 class LayoutFinder:
     def __init__(self, raw: RawTarget, tables: Tables, samples: Samples) -> None:
         self._raw, self._tables, self._samples = raw, tables, samples
+        self._classes_with_halves = {each.name for each in tables.register_classes if _HIGH_HALF in (each.registers or ())}
+        self._probed = cache(self._probed_operands)
         self._question_tail = cache(self._operand_questions)
 
     def add_layouts(self, sample_bytes: dict[str, str]) -> list[Record]:
@@ -116,12 +124,17 @@ class LayoutFinder:
         return [placed.get(record.name, record) for record in tables.records]
 
     def _encode_question(self, record: Record, _: Mode) -> str:
-        return f"encode {record.number} {self._question_tail(self._probed_operands(record))}"
+        return f"encode {record.number} {self._question_tail(self._probed(record.operands or ()))}"
 
-    @staticmethod
-    def _probed_operands(record: Record) -> tuple[Operand, ...]:
-        operands = record.operands or ()
-        return tuple(each._replace(register_class="any") if _is_inline_number(each) else each for each in operands)
+    def _probed_operands(self, operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
+        """With only what probing needs to know of each class, so that more records give the same question."""
+
+        def kind(operand: Operand) -> str | None:
+            if operand.register_class in self._classes_with_halves:
+                return _HALVES
+            return _WHOLE if operand.register_class or _is_inline_number(operand) else None
+
+        return tuple(operand._replace(register_class=kind(operand)) for operand in operands)
 
     def _operand_questions(self, operands: tuple[Operand, ...]) -> str:
         def spell(word: str) -> str:
@@ -134,7 +147,7 @@ class LayoutFinder:
     def _place(self, record: Record, encoded: str, moved: str) -> Record:
         data = bytes.fromhex(encoded)
         word = int.from_bytes(data, "little")
-        operands = self._probed_operands(record)
+        operands = self._probed(record.operands or ())
         moving = _mask(_read_fields(operands, moved, frozenset()))
         set_bits = frozenset(bit for bit in range(8 * len(data)) if (word & moving) >> bit & 1)
         fields = _read_fields(operands, moved, set_bits)

@@ -67,7 +67,7 @@ def formula_text(formula: tuple[Term, ...]) -> str:
 def name_predicates(raw: RawTarget, rows: list[RawRow], starts: list[frozenset[str]]) -> Mapping[int, Predicate]:
     """A name goes to the predicate with its formula that its witness record needs, and that no earlier row took."""
     formulas = find_formulas(raw, starts)
-    needs = defaultdict(set)
+    needs: dict[str, set[int]] = defaultdict(set)
     for match_row in rows:
         needs[raw.records[match_row.record][0]].update(match_row.predicates)
     named: dict[int, Predicate] = {}

@@ -1,0 +1,78 @@
+"""The encoder and decoder of one GPU."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from isa_db.codec import reader
+from isa_db.codec.compiler import Compiler
+from isa_db.codec.decoder import Buffer, Decoder
+from isa_db.codec.encoder import NO_SYMBOLS, Encoder
+from isa_db.codec.expression import symbol_names
+from isa_db.codec.gpu import Gpu, Record
+from isa_db.codec.instruction import Admitted, Encoded, Instruction
+from isa_db.errors import EncodeError, IsadbError
+from isa_db.store.database import TableSet
+
+
+class Codec:
+    """Reads the database as it meets each instruction, so the connection must stay open. Not for several threads."""
+
+    def __init__(self, table_set: TableSet, gpu: str, mattr: str | None = None, wave: int | None = None) -> None:
+        self._gpu = Gpu(table_set, gpu, mattr, wave)
+        self._compiler = Compiler(self._gpu)
+        self._encoder = Encoder(self._compiler)
+        self.gpu = self._gpu.name
+        self.generation = self._gpu.configuration.generation
+        self.wave = self._gpu.wave
+        self.features = self._gpu.features
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self._compiler, self._encoder)
+
+    def encode(self, text: str) -> bytes:
+        """The bytes of one instruction. Raises EncodeError, also for an undefined symbol."""
+        encoded = self._encoder.assemble(text)
+        for fixup in encoded.fixups:
+            names = symbol_names(fixup.expression)
+            raise EncodeError(self.undefined_symbol(names[0]) if names else "expected a known number", fixup.column)
+        return encoded.data
+
+    def assemble(self, text: str, symbols: Mapping[str, int] = NO_SYMBOLS) -> Encoded:
+        """As `encode`, with the record and any warnings. What needs a symbol not in `symbols` becomes a fixup."""
+        return self._encoder.assemble(text, symbols)
+
+    def decode(self, data: Buffer, offset: int = 0) -> Instruction:
+        """The instruction at `offset`. Never raises: bytes that are no instruction come back with an `error`."""
+        return self._decoder.decode(data, offset)
+
+    def decode_all(self, data: Buffer) -> Iterator[Instruction]:
+        """Consecutive instructions that cover all of `data`. Equal bytes may give the same object."""
+        return self._decoder.decode_all(data)
+
+    def example(self, record_name: str) -> str | None:
+        """A line that assembles to this record, if there is one on this GPU."""
+        from isa_db.codec.examples import find_example
+
+        record = self._record(record_name)
+        return find_example(self._encoder, self._compiler.templates[record.traits], record)
+
+    def admits(self, record_name: str) -> list[Admitted]:
+        """What each operand and modifier of the record takes on this GPU."""
+        return [
+            Admitted(piece.role, slot.assembler_class.name, piece.admits(), piece.default is not None)
+            for slot, piece in self._compiler.templates[self._record(record_name).traits].printed
+            if piece.admits() and (slot.operand is not None or piece.mask)
+        ]
+
+    def looks_like_register(self, name: str) -> bool:
+        return reader.looks_like_register(self._gpu, name)
+
+    def undefined_symbol(self, name: str) -> str:
+        """The message for an undefined symbol, with a hint where it looks like a register."""
+        return reader.undefined_symbol(self._gpu, name)
+
+    def _record(self, name: str) -> Record:
+        if record := self._gpu.record(name):
+            return record
+        raise IsadbError(f"there is no record {name} with an encoding")

@@ -1,0 +1,54 @@
+"""Turns a record's rows into pieces and checks, once for all the records that share those rows."""
+
+from collections.abc import Hashable
+
+import isa_db.codec.operands  # noqa: F401 (registers the kinds)
+from isa_db.codec.gpu import Gpu, Record, Slot, Traits
+from isa_db.codec.memo import Memo
+from isa_db.codec.operands.piece import KINDS, Piece, Site
+from isa_db.codec.operands.register import RegisterOperand
+from isa_db.codec.rules import OTHER_RULES, SELECTING_RULES
+from isa_db.codec.subject import Subject
+from isa_db.errors import IsadbError
+
+
+class Template:
+    """All that records with the same traits have in common."""
+
+    def __init__(self, compiler: "Compiler", traits: Traits) -> None:
+        self.subject = subject = Subject(compiler.gpu, traits)
+        self.printed = compiler.pieces(subject, traits.syntax_id)
+        self.registers = {piece.role: piece for _, piece in self.printed if isinstance(piece, RegisterOperand)}
+        self.selectors = [check for rule in SELECTING_RULES if (check := rule(subject, self.registers))]
+        self.checks = self.selectors + [check for rule in OTHER_RULES if (check := rule(subject, self.registers))]
+
+
+class Compiler:
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self.templates = Memo[Traits, Template](lambda traits: Template(self, traits))
+        self._pieces: dict[Hashable, Piece] = {}
+        self._piece_lists: dict[Hashable, list[tuple[Slot, Piece]]] = {}
+
+    def pieces(
+        self, subject: Subject, slot_list_id: int, foldable: frozenset[str] = frozenset()
+    ) -> list[tuple[Slot, Piece]]:
+        key = (subject.traits, slot_list_id, foldable)
+        if key not in self._piece_lists:
+            # An attribute's channel is written, and so is handled, with the attribute.
+            slots = [slot for slot in self.gpu.slots[slot_list_id] if slot.assembler_class.kind != "channel"]
+            self._piece_lists[key] = [(slot, self._piece(subject, slot, foldable)) for slot in slots]
+        return self._piece_lists[key]
+
+    def _piece(self, subject: Subject, slot: Slot, foldable: frozenset[str]) -> Piece:
+        kind = KINDS.get(slot.assembler_class.kind)
+        if kind is None:
+            raise IsadbError(f"this isadb has no syntax for the operand class {slot.assembler_class.name}")
+        operand = None if slot.operand is None else subject.operands[slot.operand]
+        piece = kind(Site(subject, slot.assembler_class, operand, foldable))
+        return self._pieces.setdefault((kind, *vars(piece).values()), piece)
+
+    def fixed_bits(self, record: Record) -> int:
+        """The instruction with every operand zero."""
+        layout = self.gpu.layouts[record.traits.layout_id]
+        return layout.base | (layout.fields["opcode"].put(record.opcode) if "opcode" in layout.fields else 0)

@@ -1,0 +1,111 @@
+"""Numbers as sources: which are inline constants, and what the literal holds for the others."""
+
+import math
+import struct
+from functools import cache
+from typing import NamedTuple
+
+from isa_db.codec.bits import fits
+
+LITERAL = 255
+LITERAL64 = 254
+_ZERO = 128
+_INTEGERS = {**{_ZERO + value: value for value in range(65)}, **{192 + value: -value for value in range(1, 17)}}
+_FLOATS = dict(enumerate((0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0), 240))
+_INVERSE_TWO_PI = 248
+_INVERSE_TWO_PI_BITS = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
+_EXPONENT_AND_FRACTION_BITS = {"f16": (5, 10), "bf16": (8, 7), "f32": (8, 23)}
+
+
+class NumberType(NamedTuple):
+    width: int  # of a number as it is written
+    compared: int  # how many of its bits decide whether it is an inline constant
+    floats: str  # the format that a float is converted to, and that inline floats have
+
+
+NUMBER_TYPES = {
+    "i16": NumberType(16, 32, "f32"),
+    "f16": NumberType(16, 16, "f16"),
+    "bf16": NumberType(16, 16, "bf16"),
+    "i32": NumberType(32, 32, "f32"),
+    "f32": NumberType(32, 32, "f32"),
+    "v2i16": NumberType(32, 32, "f32"),
+    "v2f16": NumberType(32, 32, "f16"),
+    "v2bf16": NumberType(32, 32, "bf16"),
+    "v2i32": NumberType(32, 32, "f32"),
+    "v2f32": NumberType(32, 32, "f32"),
+    "i64": NumberType(64, 64, "f64"),
+    "f64": NumberType(64, 64, "f64"),
+}
+
+
+def operand_number_type(llvm_type: str) -> str | None:
+    """The short name for an operand type such as OPERAND_REG_IMM_V2FP16."""
+    last = llvm_type.removesuffix("_SPLAT").rpartition("_")[2].lower()
+    name = last.replace("int", "i").replace("fp", "f").replace("kimm", "f")
+    return name if name in NUMBER_TYPES else None
+
+
+def double_bits(value: float) -> int:
+    return int.from_bytes(struct.pack("<d", value), "little")
+
+
+def narrow_float(bits: int, form: str) -> int | None:
+    """A double in a narrower format, rounded to nearest even; None if it overflows or underflows."""
+    if form == "f64":
+        return bits
+    exponent_bits, fraction_bits = _EXPONENT_AND_FRACTION_BITS[form]
+    (value,) = struct.unpack("<d", bits.to_bytes(8, "little"))
+    sign = bits >> 63 << exponent_bits + fraction_bits
+    infinity = (1 << exponent_bits) - 1 << fraction_bits
+    if value == 0 or not math.isfinite(value):
+        return sign | (0 if value == 0 else infinity)
+    lowest = 2 - (1 << exponent_bits - 1)
+    exponent = max(math.frexp(value)[1] - 1, lowest)
+    exact = math.ldexp(abs(value), fraction_bits - exponent)
+    magnitude = (exponent - lowest << fraction_bits) + round(exact)
+    is_lost = magnitude < 1 << fraction_bits and round(exact) != exact
+    return None if is_lost or magnitude >= infinity else sign | magnitude
+
+
+class InlineConstants:
+    """The inline constants of one type of operand."""
+
+    def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool) -> None:
+        _, self._compared, form = NUMBER_TYPES[number_type]
+        floats = {code: narrow_float(double_bits(value), form) or 0 for code, value in _FLOATS.items()}
+        self.texts = {code: str(value) for code, value in (_INTEGERS | _FLOATS).items()}
+        if has_inverse_two_pi:
+            floats[_INVERSE_TWO_PI] = _INVERSE_TWO_PI_BITS[form]
+            self.texts[_INVERSE_TWO_PI] = "0.15915494309189532" if form == "f64" else "0.15915494"
+        if number_type == "i16":  # LLVM prints these as the bits of a half, though the hardware reads a single
+            halves = inline_constants("f16", has_inverse_two_pi, False)._codes
+            self.texts |= {code: hex(bits) for bits, code in halves.items() if code in floats}
+        self._codes = {value & (1 << self._compared) - 1: code for code, value in (_INTEGERS | floats).items()}
+        if is_splat:  # the constant fills both halves
+            self._codes = {(value & 0xFFFF) * 0x10001: code for value, code in self._codes.items()}
+
+    def code(self, value: int) -> int | None:
+        return self._codes.get(value & (1 << self._compared) - 1)
+
+
+inline_constants = cache(InlineConstants)
+
+
+class Literal(NamedTuple):
+    value: int
+    size: int  # bytes
+
+    @property
+    def code(self) -> int:
+        return LITERAL64 if self.size == 8 else LITERAL
+
+
+def wide_literal(value: int, is_float_operand: bool, is_float: bool, has_literal64: bool) -> Literal | None:
+    """The literal for a number in a 64-bit operand. A 32-bit literal is the high half of a float."""
+    if is_float or (is_float_operand and has_literal64 and not fits(value, 32)):
+        bits = value & (1 << 64) - 1
+        return Literal(bits, 8) if has_literal64 and bits & 0xFFFFFFFF else Literal(bits >> 32, 4)
+    if has_literal64 and not is_float_operand and not 0 <= value < 1 << 31:
+        return Literal(value & (1 << 64) - 1, 8)
+    return Literal(value & 0xFFFFFFFF, 4) if fits(value, 32) else None

@@ -1,0 +1,152 @@
+"""From bytes to the record that they are an instruction of."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from mmap import mmap
+
+from isa_db.codec.bits import name_bits
+from isa_db.codec.compiler import Compiler
+from isa_db.codec.encoder import Encoder
+from isa_db.codec.gpu import Format, Record
+from isa_db.codec.instruction import Instruction
+from isa_db.codec.memo import Memo
+from isa_db.codec.printer import Printer
+
+Buffer = bytes | bytearray | memoryview | mmap
+_LONGEST = 20
+_MOST_REMEMBERED = 1 << 17
+_FORMAT_LSB = 14  # no format is told by a lower bit of the first word
+_EXTENSION_CODES = (0xE9, 0xEA, 0xF9, 0xFA)  # as src0, these say that a DPP or SDWA word follows
+
+
+class Candidate:
+    """A record that has the opcode. It is compiled when its fixed bits first match."""
+
+    def __init__(self, decoder: "Decoder", record: Record) -> None:
+        self._decoder = decoder
+        self.record = record
+        layout = decoder.gpu.layouts[record.traits.layout_id]
+        self.mask = layout.mask
+        self.match = decoder.compiler.fixed_bits(record) & layout.mask
+        facts = decoder.gpu.facts[record.traits.fact_set_id]
+        self.rank = (
+            "assembler_only" in facts,
+            not decoder.gpu.is_usual(record),
+            "has_halves" not in facts,
+            0 if "image" in facts else -layout.mask.bit_count(),
+            record.predicate_set_id is None,
+            facts.get("address_words", 0),
+        )
+
+    @cached_property
+    def printer(self) -> Printer:
+        return Printer(self._decoder.compiler, self._decoder.encoder, self.record)
+
+
+class Decoder:
+    def __init__(self, compiler: Compiler, encoder: Encoder) -> None:
+        self.gpu = compiler.gpu
+        self.compiler = compiler
+        self.encoder = encoder
+        self._by_format = {each: self._candidate_table(each) for each in self.gpu.formats}
+        self._formats = Memo(self._find_formats)
+        self._single_words: dict[int, Instruction] = {}
+        self._longer: dict[bytes, Instruction] = {}
+
+    def _candidate_table(self, form: Format) -> Memo[int, list[Candidate]]:
+        return Memo(lambda bits: self.candidates(form.name, form.opcode.get(bits)))
+
+    def candidates(self, format_name: str, opcode: int) -> list[Candidate]:
+        """In the order in which they are tried."""
+        found = [Candidate(self, record) for record in self.gpu.records_with_opcode(format_name, opcode)]
+        return sorted(found, key=lambda candidate: candidate.rank)
+
+    def _find_formats(self, high_bits: int) -> list[tuple[Memo[int, list[Candidate]], int, Format]]:
+        """The word's format; before it, a prefix format, which applies only if the right instruction follows."""
+        fitting = [each for each in self.gpu.formats if high_bits << _FORMAT_LSB & each.mask == each.match]
+        count = 2 if fitting and fitting[0].opcode.mask >> 64 else 1
+        return [(self._by_format[each], each.opcode.mask, each) for each in fitting[:count]]
+
+    def decode(self, data: Buffer, offset: int = 0) -> Instruction:
+        """The instruction at `offset`. Bytes that are none come back with an `error`."""
+        window = bytes(data[offset : offset + _LONGEST])
+        word = int.from_bytes(window, "little")
+        faulty = unselected = None
+        formats = self._formats[(word & 0xFFFFFFFF) >> _FORMAT_LSB]
+        for table, opcode_mask, _ in formats:
+            for candidate in table[word & opcode_mask]:
+                if word & candidate.mask == candidate.match:
+                    printer = candidate.printer
+                    selectors = printer.template.selectors
+                    if selectors and any([check(word) for check in selectors]):  # noqa: C419 (a list is quicker)
+                        unselected = unselected or printer
+                        continue
+                    instruction = printer.read(window, word)
+                    if not instruction.error:
+                        return instruction
+                    faulty = faulty or instruction
+        if faulty or unselected:
+            return faulty or unselected.read(window, word)  # type: ignore[union-attr]
+        if len(window) < 4:
+            return Instruction(window, None, None, None, f"an instruction needs 4 bytes, but only {len(window)} are left")
+        if not formats:
+            return Instruction(window[:4], None, None, None, f"{self.gpu.name} has no format that starts with these bits")
+        table, opcode_mask, form = formats[-1]
+        return self._nearest(form, table[word & opcode_mask], window, word)
+
+    def _nearest(self, form: Format, candidates: list[Candidate], window: bytes, word: int) -> Instruction:
+        """An error, with the reading that needs the fewest bits changed."""
+        if not candidates:
+            error = f"{self.gpu.name} has no {form.name} opcode {form.opcode.get(word):#x}"
+            return Instruction(window[: self._length_of_unknown(form, word)], None, None, None, error)
+        nearest = min(candidates, key=lambda each: (word & each.mask ^ each.match).bit_count())
+        wrong = word & nearest.mask ^ nearest.match
+        instruction = nearest.printer.read(window, word ^ wrong)
+        if instruction.text:
+            instruction.error = f"{nearest.record.printed_name} needs another value in {name_bits(wrong)}"
+            instruction.warning = None
+        return instruction
+
+    def _length_of_unknown(self, form: Format, word: int) -> int:
+        """The format's length, with the literal or the extension that its source fields call for."""
+        stand_in = self.gpu.fullest_record(form.name)
+        if stand_in is None:
+            return form.size
+        printer = Printer(self.compiler, self.encoder, stand_in)
+        source = printer.template.registers.get("src0")
+        is_extended = source and form.name.startswith("VOP") and source.value(word) in _EXTENSION_CODES
+        if is_extended and self.gpu.generation >= (8 if form.size == 4 else 11):
+            return form.size + 4
+        return printer.show_pieces(word)[1]
+
+    def decode_all(self, data: Buffer) -> Iterator[Instruction]:
+        """Consecutive instructions that cover all of `data`. Equal bytes may give the same object."""
+        data = bytes(data)
+        single_words, longer = self._single_words, self._longer
+        words = memoryview(data)[: len(data) & ~3].cast("I")
+        offset, last_word = 0, len(data) - 4
+        while offset <= last_word:
+            instruction = (
+                single_words.get(words[offset >> 2])
+                or longer.get(data[offset : offset + 8])
+                or longer.get(data[offset : offset + 12])
+                or self._decode_and_remember(data, offset)
+            )
+            yield instruction
+            offset += len(instruction.data)
+        if offset < len(data):
+            yield self.decode(data, offset)
+
+    def _decode_and_remember(self, data: bytes, offset: int) -> Instruction:
+        instruction = self.decode(data, offset)
+        first_word = int.from_bytes(instruction.data[:4], "little")
+        # What follows can change how a prefix or a fault is read, so neither is remembered.
+        if not instruction.error and len(self._formats[first_word >> _FORMAT_LSB]) == 1:
+            if len(self._single_words) + len(self._longer) >= _MOST_REMEMBERED:
+                self._single_words.clear()
+                self._longer.clear()
+            if len(instruction.data) == 4:
+                self._single_words[first_word] = instruction
+            else:
+                self._longer[instruction.data] = instruction
+        return instruction

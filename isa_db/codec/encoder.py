@@ -1,0 +1,149 @@
+"""From a line of text to the form that takes it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from isa_db.codec.compiler import Compiler
+from isa_db.codec.form import Form
+from isa_db.codec.gpu import MatchRow
+from isa_db.codec.instruction import Encoded
+from isa_db.codec.memo import Memo
+from isa_db.codec.reader import Scope
+from isa_db.codec.terms import Term, read_terms
+from isa_db.errors import EncodeError, did_you_mean
+
+MAX_LENGTH = 4096
+"""The most characters in one instruction."""
+
+# The match tables that a suffix allows, and a flag that the record must have.
+_SUFFIXES = {
+    "_e64_dpp": ((5,), "DPP"),
+    "_e64": ((1,), "VOP3"),
+    "_e32": ((0,), None),
+    "_dpp": ((4,), "DPP"),
+    "_sdwa": ((2, 3), "SDWA"),
+}
+_match_mnemonic = re.compile(r"[ \t]*([A-Za-z_][\w.]*)", re.ASCII).match
+_UNREADABLE = [Term("?")]
+NO_SYMBOLS: Mapping[str, int] = {}
+
+
+class Spelling(NamedTuple):
+    """What one way of writing a mnemonic leads to."""
+
+    forms: list[Form]
+    warning: str | None = None
+    error: str | None = None
+
+
+class Encoder:
+    def __init__(self, compiler: Compiler) -> None:
+        self._compiler = compiler
+        self._gpu = compiler.gpu
+        self._scope = Scope(self._gpu, NO_SYMBOLS)
+        self.spellings = Memo(self._find_spelling)
+        self._chunks = Memo(self._read_chunk)
+
+    def assemble(self, text: str, symbols: Mapping[str, int] = NO_SYMBOLS) -> Encoded:
+        """Encodes one instruction. What names a symbol that is not in `symbols` is left zero, as a fixup."""
+        # Most lines are built of chunks between commas that were seen before. The others take the careful path.
+        name, _, rest = text.partition(" ")
+        spelling = self.spellings.get(name)
+        if spelling and not spelling.warning and len(text) <= MAX_LENGTH:
+            chunks, terms = self._chunks, []
+            for chunk in rest.split(", ") if rest else ():
+                terms += chunks[chunk]
+            scope = self._scope if symbols is NO_SYMBOLS else Scope(self._gpu, symbols)
+            try:
+                for form in spelling.forms:
+                    if encoded := form.encode(terms, scope):
+                        if not encoded.fixups:
+                            return encoded
+                        break
+            except EncodeError:
+                pass
+        return self._assemble_carefully(text, Scope(self._gpu, symbols))
+
+    def _read_chunk(self, chunk: str) -> list[Term]:
+        """Its terms, unless their meaning could depend on the rest of the line or on a symbol."""
+        if not chunk.strip() or chunk.rstrip()[-1] == "," or "[" in (chunk.lstrip()[0], chunk.partition(",")[2].lstrip()[:1]):
+            return _UNREADABLE
+        try:
+            return read_terms(chunk, 0, Scope(self._gpu, NO_SYMBOLS))
+        except EncodeError:
+            return _UNREADABLE
+
+    def _assemble_carefully(self, text: str, scope: Scope) -> Encoded:
+        if len(text) > MAX_LENGTH:
+            raise EncodeError(f"an instruction has at most {MAX_LENGTH} characters", MAX_LENGTH)
+        if not (found := _match_mnemonic(text)):
+            raise EncodeError("expected a mnemonic", 1 + len(text) - len(text.lstrip()))
+        spelling = self.spellings[found[1].lower()]
+        if spelling.error:
+            raise EncodeError(spelling.error, found.start(1) + 1)
+        first = spelling.forms[0].record
+        has_address_list = self._gpu.generation >= 10 and "image" in self._gpu.facts[first.traits.fact_set_id]
+        terms = read_terms(text.rstrip(), found.end(), scope, has_address_list)
+        broken_rule = None
+        for form in spelling.forms:
+            try:
+                encoded = form.encode(terms, scope)
+            except EncodeError as error:
+                if not form.gives_way:
+                    raise
+                broken_rule = error
+                continue
+            if encoded:
+                return encoded._replace(warnings=(spelling.warning, *encoded.warnings)) if spelling.warning else encoded
+        if broken_rule:
+            raise broken_rule
+        raise self._best_mismatch(spelling.forms, terms, scope, found.end())
+
+    @staticmethod
+    def _best_mismatch(forms: list[Form], terms: list[Term], scope: Scope, end: int) -> EncodeError:
+        mismatches = [mismatch for form in forms if (mismatch := form.explain(terms, scope))]
+        # Of equals the plain VOP3 form speaks, since it takes the most.
+        ranks = [(*each[:2], form.is_widest) for each, form in zip(mismatches, forms, strict=True)]
+        best = mismatches[ranks.index(max(ranks))]
+        return EncodeError(best.message, max(best.column, end + 1))
+
+    def _find_spelling(self, name: str) -> Spelling:
+        gpu = self._gpu
+        suffix = next((suffix for suffix in _SUFFIXES if name.endswith(suffix)), "")
+        written = mnemonic = name.removesuffix(suffix)
+        warning = None
+        if alias := gpu.alias(mnemonic):
+            mnemonic, is_retired = alias
+            warning = f"LLVM has dropped the spelling {written}; it is {mnemonic} now" if is_retired else None
+            mnemonic = (gpu.alias(mnemonic) or alias)[0]
+        rows = gpu.match_rows(mnemonic)
+        if not rows:
+            return Spelling([], error=self._why_absent(written if gpu.knows(written) else mnemonic, suffix))
+        foldable = frozenset(
+            slot.assembler_class.modifiers
+            for slot_list_id in {row.slot_list_id for row in rows if row.record.traits.format.startswith("VOP")}
+            for slot in gpu.slots[slot_list_id]
+            if slot.assembler_class.modifiers
+        )
+        chosen = [row for row in rows if self._has_suffix(row, suffix)]
+        if not chosen:
+            others = [each for each in _SUFFIXES if any(self._has_suffix(row, each) for row in rows)]
+            return Spelling([], error=f"{mnemonic} has no {suffix} form on {gpu.name}; it has {', '.join(others)}")
+        chosen.sort(key=lambda row: row.record.traits.format == "VOPD3")
+        return Spelling([Form(self._compiler, row, foldable) for row in chosen], warning)
+
+    def _has_suffix(self, row: MatchRow, suffix: str) -> bool:
+        if not suffix:
+            return True
+        variants, needed = _SUFFIXES[suffix]
+        flags = self._gpu.flags[row.record.traits.flag_set_id, row.record.traits.ts_flags]
+        return row.variant in variants and (needed in flags if needed else "VOP3" not in flags)
+
+    def _why_absent(self, mnemonic: str, suffix: str) -> str:
+        gpu = self._gpu
+        if not gpu.knows(mnemonic):
+            return f"unknown instruction {mnemonic + suffix!r}{did_you_mean(mnemonic, gpu.mnemonics)}"
+        from isa_db.store.absence import explain_absence
+
+        return explain_absence(gpu.table_set, gpu.configuration, mnemonic).message

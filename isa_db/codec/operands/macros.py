@@ -1,0 +1,264 @@
+"""Immediates with named parts: counters, delays, hardware registers and messages."""
+
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
+from typing import ClassVar
+
+from isa_db.codec.bits import Bits
+from isa_db.codec.operands.immediates import Sixteen
+from isa_db.codec.operands.piece import InvalidBitsError, Placed, one_of
+from isa_db.codec.reader import Reader, Scope
+from isa_db.codec.terms import Term
+from isa_db.errors import did_you_mean
+
+
+class Macro(Sixteen):
+    """Written by its parts, or as one number."""
+
+    is_exact = False
+    low = 0
+    kind: ClassVar[str] = ""
+
+    @property
+    def parts(self) -> dict[str, Bits]:
+        return self.gpu.counters[self.kind]
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if not term.key or term.argument:
+            return super().place(term, scope)
+        reader = Reader(term.text, scope)
+        value = self.read(reader)
+        reader.finish()
+        return self.put(value)
+
+    def read(self, reader: Reader) -> int:
+        raise NotImplementedError
+
+    def read_part_name(self, reader: Reader, suffix: str = "") -> tuple[str, Bits]:
+        start, name = reader.skip_blanks(), reader.name()
+        if name.removesuffix(suffix) not in self.parts:
+            offer = did_you_mean(name, self.parts) or f"; it has {', '.join(self.parts)}"
+            reader.fail(f"{self.gpu.name} has no {name or 'such part'} here{offer}", start)
+        return name, self.parts[name.removesuffix(suffix)]
+
+    def open(self, reader: Reader, name: str) -> None:
+        if not reader.take_call(name):
+            reader.fail(f"expected {self.admits()}")
+
+
+class Waitcnt(Macro, kind="waitcnt"):
+    """A counter that is not named has its highest value, which waits for nothing."""
+
+    kind = "waitcnt"
+    low = -(1 << 63)
+    saturating = "_sat"
+    may_repeat = True
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if self.kind == "waitcnt" and term.expression and not term.modifiers:
+            return self.put(scope.require(term.expression, 1))
+        return super().place(term, scope)
+
+    def unnamed(self) -> int:
+        return sum(bits.mask for bits in self.parts.values())
+
+    def read(self, reader: Reader) -> int:
+        value, seen = self.unnamed(), set()
+        while True:
+            start = reader.skip_blanks()
+            name, bits = self.read_part_name(reader, self.saturating)
+            if name in seen and not self.may_repeat:
+                reader.fail(f"{name} is given twice", start)
+            seen.add(name)
+            reader.expect("(")
+            if name in self.parts:
+                count = reader.integer_in(0, bits.held, name)
+            elif not 0 <= (count := reader.integer()) <= bits.held:
+                count = bits.held
+            reader.expect(")")
+            value = value & ~bits.mask | bits.put(count)
+            if not (reader.take("&") or reader.take(",")) and reader.at_end():
+                return value
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        waited = {name: bits for name, bits in self.parts.items() if bits.get(value) != bits.held}
+        return " ".join(f"{name}({bits.get(value)})" for name, bits in (waited or self.parts).items())
+
+    def admits(self) -> str:
+        return " ".join(f"{name}(0..{bits.held})" for name, bits in self.parts.items())
+
+    def samples(self, position: int) -> Iterable[str]:
+        return [f"{next(iter(self.parts))}(0)"]
+
+
+class Depctr(Waitcnt, kind="depctr"):
+    kind = "depctr"
+    low = -0x8000
+    saturating = ""
+    may_repeat = False
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        return hex(value) if value & ~self.unnamed() else super().show(word)
+
+
+class Delay(Macro, kind="delay"):
+    kind = "delay"
+    low = -(1 << 63)
+
+    def read(self, reader: Reader) -> int:
+        value = 0
+        while True:
+            name, bits = self.read_part_name(reader)
+            reader.expect("(")
+            value |= bits.put(reader.symbol(name.rstrip("01"), name))
+            reader.expect(")")
+            if not reader.take("|"):
+                return value
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        given = {name: bits.get(value) for name, bits in self.parts.items() if bits.get(value)}
+        names = {name: self.gpu.names[name.rstrip("01")].name(each) for name, each in given.items()}
+        if reserved := [name for name in names if not names[name]]:
+            raise InvalidBitsError(f"{reserved[0]} {given[reserved[0]]} is reserved", hex(value))
+        return " | ".join(f"{name}({symbol})" for name, symbol in names.items()) or "0"
+
+    def admits(self) -> str:
+        return "instid0(DEPENDENCY) | instskip(SAME, NEXT or SKIP_1..4) | instid1(DEPENDENCY)"
+
+
+class HardwareRegister(Macro, kind="hwreg"):
+    kind = "hwreg"
+    _WHOLE = 32
+
+    def read(self, reader: Reader) -> int:
+        values = dict(self._read_braces(reader) if reader.take("{") else self._read_call(reader))
+        parts = self.parts
+        size = values.get("size", self._WHOLE)
+        return parts["id"].put(values.get("id", 0)) | parts["offset"].put(values.get("offset", 0)) | parts["size"].put(size - 1)
+
+    def _read_value(self, reader: Reader, name: str) -> tuple[str, int]:
+        if name == "id":
+            return name, reader.symbol_or_integer("hwreg", "hardware register", self.parts["id"].held)
+        return name, reader.integer_in(1, self._WHOLE, "the width") if name == "size" else reader.integer_in(0, 31, name)
+
+    def _read_call(self, reader: Reader) -> Iterator[tuple[str, int]]:
+        self.open(reader, "hwreg")
+        yield self._read_value(reader, "id")
+        if not reader.take(")"):
+            for name in ("offset", "size"):
+                reader.expect(",")
+                yield self._read_value(reader, name)
+            reader.expect(")")
+
+    def _read_braces(self, reader: Reader) -> Iterator[tuple[str, int]]:
+        seen: set[str] = set()
+        while not reader.take("}"):
+            if seen:
+                reader.expect(",")
+            name, _ = self.read_part_name(reader)
+            if name in seen:
+                reader.fail(f"{name} is given twice", reader.position - len(name))
+            seen.add(name)
+            reader.expect(":")
+            yield self._read_value(reader, name)
+
+    def show(self, word: int) -> str:
+        register, offset, size = (bits.get(self.bits.get(word)) for bits in self.parts.values())
+        name = self.gpu.names["hwreg"].name(register) or register
+        return f"hwreg({name}, {offset}, {size + 1})" if offset or size + 1 != self._WHOLE else f"hwreg({name})"
+
+    def reads_back(self, word: int, text: str) -> bool:
+        return True
+
+    def admits(self) -> str:
+        return "hwreg(HW_REG_* or 0..63), or hwreg(register, first bit 0..31, width 1..32)"
+
+    def samples(self, position: int) -> Iterable[str]:
+        return [self.show(self.bits.put(1 | self.parts["size"].mask))]
+
+
+class Message(Macro, kind="message"):
+    """A named message must be whole and valid; one given by number only has to fit."""
+
+    kind = "message"
+
+    def _operations(self, name: str | None) -> str | None:
+        """The kind of symbol that names this message's operations, if it has any."""
+        return {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}.get(name or "")
+
+    def _arguments(self, name: str, operation: int) -> int | None:
+        """How many arguments follow the name at most; None if the operation is invalid."""
+        kind = self._operations(name)
+        if kind is None:
+            return None if operation else 0
+        if not self.gpu.names[kind].name(operation) or (name == "MSG_GS" and not operation):
+            return None
+        return 2 if kind == "gs_operation" and operation else 1
+
+    def read(self, reader: Reader) -> int:
+        self.open(reader, "sendmsg")
+        messages, start = self.gpu.names["message"], reader.skip_blanks()
+        is_named = reader.peek_name() in messages.values
+        values = [reader.symbol_or_integer("message", "message", self.parts["id"].held)]
+        name = messages.name(values[0])
+        if reader.take(","):
+            kind = self._operations(name)
+            values.append(reader.symbol_or_integer(kind, "operation", 7) if kind else reader.integer_in(0, 7, "the operation"))
+            if reader.take(","):
+                values.append(reader.integer_in(0, 3, "the stream"))
+        reader.expect(")")
+        if is_named and name:
+            most = self._arguments(name, values[1] if len(values) > 1 else 0)
+            if self._operations(name) and (most is None or len(values) == 1):
+                reader.fail(f"{name} needs one of its operations", start)
+            if most is None or len(values) - 1 > most:
+                reader.fail(f"{name} takes no {'stream here' if most else 'operation'}", start)
+        return reduce(or_, map(Bits.put, self.parts.values(), values))
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        message, operation, stream = (bits.get(value) for bits in self.parts.values())
+        if self.parts["id"].mask & self.parts["operation"].mask:  # a wider id has taken the operation's bits
+            operation = stream = 0
+        name = self.gpu.names["message"].name(message)
+        count = self._arguments(name, operation) if name else None
+        if count is not None and (count == 2 or not stream):
+            operation_name = self.gpu.names[self._operations(name) or ""].name(operation) if count else None
+            return f"sendmsg({', '.join(map(str, [name, operation_name, stream][: count + 1]))})"
+        parts = zip(self.parts.values(), (message, operation, stream), strict=True)
+        is_whole = sum(bits.put(part) for bits, part in parts) == value
+        return f"sendmsg({message}, {operation}, {stream})" if is_whole else str(value)
+
+    def admits(self) -> str:
+        return f"sendmsg({one_of(self.gpu.names['message'].values, 4)}[, operation[, stream]]), or a number"
+
+
+class IndexMode(Macro, kind="index_mode"):
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if term.expression and not term.modifiers:
+            return self.put(Reader(term.text, scope).integer_in(0, 15, "the index mode"))
+        return super().place(term, scope)
+
+    def read(self, reader: Reader) -> int:
+        self.open(reader, "gpr_idx")
+        value = 0
+        while not reader.take(")"):
+            if value:
+                reader.expect(",")
+            start, mode = reader.skip_blanks(), reader.symbol("index_mode", "index mode")
+            if value & mode:
+                reader.fail("this index mode is given twice", start)
+            value |= mode
+        return value
+
+    def show(self, word: int) -> str:
+        value, modes = self.bits.get(word), self.gpu.names["index_mode"].values
+        names = [name for name, bit in modes.items() if value & bit]
+        return hex(value) if value > sum(modes.values()) else f"gpr_idx({','.join(names)})"
+
+    def admits(self) -> str:
+        return f"gpr_idx(any of {','.join(self.gpu.names['index_mode'].values)}), or 0..15"

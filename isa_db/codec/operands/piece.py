@@ -1,0 +1,141 @@
+"""What every operand syntax provides: reading a term into bits, and printing those bits again."""
+
+from collections.abc import Iterable
+from typing import ClassVar, NamedTuple
+
+from isa_db.codec.bits import Bits
+from isa_db.codec.constants import Literal
+from isa_db.codec.expression import Expression
+from isa_db.codec.gpu import AssemblerClass, Operand
+from isa_db.codec.reader import Reader, Scope
+from isa_db.codec.subject import Subject
+from isa_db.codec.terms import Term, read_terms
+from isa_db.errors import EncodeError
+
+
+class Placed(NamedTuple):
+    """A term's bits, where there is more to say than the bits."""
+
+    bits: int
+    fixed: int = 0  # bits that no other term may give another value
+    literal: Literal | None = None
+    warning: str | None = None
+    unresolved: Expression | None = None  # what the caller must fill in
+
+
+class InvalidBitsError(Exception):
+    """An operand's bits mean nothing. `reading` is the most likely text."""
+
+    def __init__(self, cause: str, reading: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.reading = reading
+
+
+class Site(NamedTuple):
+    """One slot of one record."""
+
+    subject: Subject
+    assembler_class: AssemblerClass
+    operand: Operand | None
+    foldable: frozenset[str]  # the modifiers ("float", "int") that some form of the mnemonic takes
+
+
+KINDS: dict[str, type["Piece"]] = {}
+
+
+class Piece:
+    """The syntax of one slot. Pieces with equal attributes are one object, so attributes must be hashable."""
+
+    is_exact: ClassVar[bool] = False  # whatever `show` prints, `place` turns back into the same bits
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        if kind:
+            KINDS[kind] = cls
+
+    def __init__(self, site: Site) -> None:
+        self.gpu = site.subject.gpu
+        self.keyword = site.assembler_class.keyword or ""
+        self.role = site.operand.name if site.operand else self.keyword
+        self.bits = site.subject.bits(self.role) if site.operand else Bits()
+        self.mask = self.bits.mask  # the bits that `show` accounts for
+        self.default = 0 if site.assembler_class.is_optional else None  # the bits where the term is left out
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        """The term's bits; None if it is not this kind of operand. Raises EncodeError for a wrong value."""
+        raise NotImplementedError
+
+    def show(self, word: int) -> str:
+        """The text, which is empty where it would be left out. Raises InvalidBitsError."""
+        raise NotImplementedError
+
+    def admits(self) -> str:
+        """What may be written here, in plain words."""
+        raise NotImplementedError
+
+    def samples(self, position: int) -> Iterable[str]:
+        """Texts to try when making an example, the plainest first."""
+        return [""] if self.default is not None else [self.show(self.bits.put(1))]
+
+    def shape(self) -> frozenset[str]:
+        """Two pieces whose shapes have nothing in common never take the same term."""
+        return frozenset({self.keyword or "number"})
+
+    def reads_back(self, word: int, text: str) -> bool:
+        """Whether `text`, which `show` gave for `word`, gives the same bits again."""
+        if self.is_exact:
+            return True
+        if not text:
+            return self.default == word & self.mask
+        scope = Scope(self.gpu, {})
+        try:
+            terms = read_terms(text, 0, scope)
+            placed = self.place(terms[0], scope) if len(terms) == 1 else None
+        except EncodeError:
+            return False
+        if isinstance(placed, Placed):
+            return placed.bits == word & self.mask and not placed.literal and not placed.unresolved
+        return placed == word & self.mask
+
+    def put(self, value: int) -> int | Placed:
+        """The value's bits, with a warning where LLVM too would drop some, but silently."""
+        bits, held = self.bits.put(value), self.bits.held
+        if value & ~held and not -(held + 1 >> 1) <= value < 0:
+            kept = f"keeps only {value & held:#x} of {value:#x}" if held else "has no bits here and is dropped"
+            return Placed(bits, warning=f"{self.keyword or self.role} {kept}")
+        return bits
+
+
+class Keyed(Piece):
+    """A modifier written keyword:argument."""
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if term.key != self.keyword or not term.argument:
+            return None
+        reader = term.read_argument(scope)
+        placed = self.read(reader)
+        reader.finish()
+        return placed
+
+    def read(self, reader: Reader) -> int | Placed:
+        raise NotImplementedError
+
+
+def plain_integer(term: Term, scope: Scope) -> int | None:
+    """The value of a term that is a known number with no modifier."""
+    if term.expression is None or term.modifiers:
+        return None
+    if len(term.expression) == 1 and term.expression[0].kind == "symbol":
+        return scope.evaluate(term.expression)
+    return scope.require(term.expression, 1)
+
+
+def listed(values: Iterable[object]) -> str:
+    return f"[{','.join(map(str, values))}]"
+
+
+def one_of(names: Iterable[str], most: int = 8) -> str:
+    *others, last = names = list(names) or ["nothing"]
+    if len(names) > most:
+        return f"{', '.join(names[: most - 1])}, ... {last}"
+    return f"{', '.join(others)} or {last}" if others else last

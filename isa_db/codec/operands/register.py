@@ -1,0 +1,219 @@
+"""Operands that are registers, and fixed words that look like them."""
+
+import re
+from collections.abc import Iterable
+
+from isa_db.codec.gpu import RegisterClass
+from isa_db.codec.operands.piece import InvalidBitsError, Piece, Placed, Site, one_of
+from isa_db.codec.reader import Scope
+from isa_db.codec.registers import ACCUMULATOR, HIGH_HALF, VECTOR, Register, register_text, why_missing
+from isa_db.codec.terms import Term
+from isa_db.errors import EncodeError
+
+# The bits of a source's companion operand, such as src0_modifiers.
+NEG, ABS, OP_SEL, OP_SEL_HI, SEXT = (1 << bit for bit in range(5))
+MODIFIER_KINDS = {"neg": "float", "abs": "float", "sext": "int"}
+_BANK_NAMES = {"v": "VGPR", "a": "AGPR", "s": "SGPR"}
+_SDWA_EXPLICIT = 1 << 7
+_split_numbered = re.compile(r"(s|ttmp)(\d+)").fullmatch
+
+
+class Token(Piece, kind="token"):
+    is_exact = True
+
+    def place(self, term: Term, scope: Scope) -> int | None:
+        text = term.register.text if term.register and not term.modifiers else term.text
+        return 0 if text == self.keyword else None
+
+    def show(self, word: int) -> str:
+        return self.keyword
+
+    def admits(self) -> str:
+        return self.keyword
+
+
+class Carry(Token, kind="carry"):
+    """The vcc that an instruction has no field for."""
+
+    def show(self, word: int) -> str:
+        return "vcc_lo" if self.gpu.wave == 32 else "vcc"
+
+    def admits(self) -> str:
+        return f"{self.show(0)}, in wave{self.gpu.wave}"
+
+    def shape(self) -> frozenset[str]:
+        return frozenset({"s1", "s2"})
+
+
+class RegisterOperand(Piece, kind="register"):
+    takes_inline_values = False
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        subject = site.subject
+        self.registers = self._choose_class(site)
+        self.modifier_kind = site.assembler_class.modifiers
+        companion = subject.bits(f"{self.role}_modifiers")
+        wanted = {"float": {"neg": NEG, "abs": ABS}, "int": {"sext": SEXT}}.get(self.modifier_kind or "", {})
+        if "no_absolute_value" in subject.facts or subject.format == "VOPD3":
+            wanted.pop("abs", None)
+        self.modifier_bits = tuple((name, companion.only(bit)) for name, bit in wanted.items())
+        self.mask |= sum(mask for _, mask in self.modifier_bits)
+        self.fixed = self.bits.mask & subject.layout.shared
+        banks, held = self.registers.banks, self.bits.held
+        self.implied = VECTOR if not held & VECTOR and banks not in ("", "s") else 0
+        self.implied_accumulator = ACCUMULATOR if "a" in banks and "v" not in banks else 0
+        # With 8 bits for a half, the top bit of the number gives way to the choice of half.
+        self.unused = 1 << 7 if self.bits.only(HIGH_HALF) & self.bits.only(1 << 7) else 0
+
+    def _choose_class(self, site: Site) -> RegisterClass:
+        """The assembler's class, unless it serves operands of several widths."""
+        classes = self.gpu.register_classes
+        own_id = site.operand.register_class_id if site.operand else None
+        class_id = site.assembler_class.register_class_id
+        if own_id is None or class_id is None:
+            return classes[own_id or class_id] if own_id or class_id else RegisterClass("", 32, frozenset())
+        if own_id == class_id or classes[own_id].words == classes[class_id].words:
+            return classes[class_id]
+        return classes[own_id]
+
+    def value(self, word: int) -> int:
+        value = self.bits.get(word) | self.implied
+        return value & ~self.unused | self.implied_accumulator if value & VECTOR else value & 0xFF
+
+    def register(self, word: int) -> Register | None:
+        """The register that the bits name, whether or not this operand may be it."""
+        value, words = self.value(word), self.registers.words
+        if value & VECTOR:
+            bank, first = "a" if value & ACCUMULATOR else "v", value & 0xFF
+            half = (".h" if value & HIGH_HALF else ".l") if self.registers.has_halves else ""
+            return Register(register_text(bank, first, words, half), value, bank, first, words)
+        if not (names := self.gpu.names["register"].printed.get(value)):
+            return None
+        if numbered := _split_numbered(names[0]):
+            bank, first = numbered[1], int(numbered[2])
+            return Register(register_text(bank, first, words), value, bank, first, words)
+        return Register(next((name for name in names if name in self.registers.texts), names[0]), value)
+
+    def takes(self, register: Register) -> bool:
+        if self.implied and not register.value & VECTOR:
+            return False
+        if register.text in self.registers.texts:
+            return True
+        if register.text == "null" and self.registers.banks == "s" and "XNULL" not in self.registers.name:
+            return True
+        return self.takes_inline_values and register.is_inline_value
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        register = term.register
+        if register is None:
+            return None
+        bits = self.encode_register(register)
+        if not self.takes(register) or self.value(bits) != register.value:
+            raise EncodeError(f"{self.label()} must be {self.admits()}, not {register.text}{self._hint(register)}")
+        if not term.modifiers and not self.fixed:
+            return bits
+        return self.modified(Placed(bits, self.fixed if register.value & VECTOR else 0), term)
+
+    def encode_register(self, register: Register) -> int:
+        return self.bits.put(register.value)
+
+    def modified(self, placed: Placed, term: Term) -> Placed:
+        """Adds the bits for neg, abs or sext."""
+        places = dict(self.modifier_bits)
+        for name in sorted(term.modifiers & MODIFIER_KINDS.keys()):
+            if name not in places:
+                raise EncodeError(f"{self.label()} takes no {name} modifier")
+            warning = placed.warning if places[name] else f"{name} has no bit for {self.label()} and is dropped"
+            placed = placed._replace(bits=placed.bits | places[name], warning=warning)
+        return placed
+
+    def _hint(self, register: Register) -> str:
+        if register.bank == "v" and "." in register.text and not self.registers.has_halves:
+            return " (halves need --mattr=+real-true16)" if self.gpu.configuration.true16 is False else ""
+        return ""
+
+    def label(self) -> str:
+        return "this operand" if self.role.startswith("operand") else self.role
+
+    def show(self, word: int) -> str:
+        return self.decorate(word, self.show_register(word), is_number=False)
+
+    def show_register(self, word: int) -> str:
+        register = self.register(word)
+        if register is None:
+            value = self.value(word)
+            raise InvalidBitsError(f"{self.label()} must be {self.admits()}, and code {value} is none", f"<{value}>")
+        if register.bank and (problem := why_missing(self.gpu, register.bank, register.first, register.words)):
+            raise InvalidBitsError(f"{self.label()} {problem}", register.text)
+        if not self.takes(register):
+            raise InvalidBitsError(f"{self.label()} must be {self.admits()}, not {register.text}", register.text)
+        return register.text
+
+    def decorate(self, word: int, text: str, is_number: bool) -> str:
+        present = [name for name, mask in self.modifier_bits if word & mask]
+        if not present:
+            return text
+        if "abs" in present:
+            return f"-|{text}|" if "neg" in present else f"|{text}|"
+        return f"{present[0]}({text})" if is_number or present == ["sext"] else f"-{text}"
+
+    def reads_back(self, word: int, text: str) -> bool:
+        register = self.register(word)
+        return not register or self.encode_register(register) == word & self.bits.mask
+
+    def choices(self) -> list[str]:
+        registers = self.registers
+        banks = [_BANK_NAMES[bank] for bank in registers.banks if bank != "s" or not self.implied]
+        if registers.words == 1:
+            choices = [f"{'a' if bank == 'VGPR' else 'an'} {bank}" for bank in banks]
+        else:
+            choices = [f"{registers.words} {bank}s" for bank in banks]
+        if choices and registers.banks[0] != "s":
+            bank, half = registers.banks[0], ".l" if registers.has_halves else ""
+            choices[0] += " half (.l or .h)" if half else ""
+            choices[0] += "" if register_text(bank, 1, registers.words, half) in registers.texts else " from an even one"
+            choices[0] += "" if register_text(bank, 128, registers.words, half) in registers.texts else " below v128"
+        return choices
+
+    def admits(self) -> str:
+        modifiers = " and ".join(name for name, mask in self.modifier_bits if mask)
+        return one_of(self.choices()) + (f" (with {modifiers})" if modifiers else "")
+
+    def samples(self, position: int) -> Iterable[str]:
+        registers = self.registers
+        step = registers.words if registers.words <= 2 else -(-registers.words // 4) * 4
+        half = ".l" if registers.has_halves else ""
+        for bank in registers.banks:
+            yield from (register_text(bank, (position + n) * step, registers.words, half) for n in range(2))
+        yield from ("null", "m0") if registers.banks == "s" else ()
+
+    def shape(self) -> frozenset[str]:
+        width = "h" if self.registers.has_halves else self.registers.words
+        banks = {f"{bank}{self.registers.words if bank == 's' else width}" for bank in self.registers.banks}
+        return frozenset(banks | ({"number"} if "s" in self.registers.banks else set()))
+
+
+class Condition(RegisterOperand, kind="condition"):
+    """A mask with a bit for each lane, so its width follows the wave size."""
+
+    takes_inline_values = True
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        # An SDWA compare writes vcc unless a bit says that the register is given.
+        self.is_sdwa = bool(site.operand and site.operand.type == "OPERAND_SDWA_VOPC_DST")
+
+    def value(self, word: int) -> int:
+        value = super().value(word)
+        if self.is_sdwa:
+            return value ^ _SDWA_EXPLICIT if value & _SDWA_EXPLICIT else self.gpu.names["register"].values["vcc"]
+        return value
+
+    def encode_register(self, register: Register) -> int:
+        if self.is_sdwa:
+            return 0 if register.text in ("vcc", "vcc_lo") else self.bits.put(register.value | _SDWA_EXPLICIT)
+        return super().encode_register(register)
+
+    def admits(self) -> str:
+        return f"{super().admits()} or {'vcc_lo' if self.gpu.wave == 32 else 'vcc'} in wave{self.gpu.wave}"

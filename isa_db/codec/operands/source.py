@@ -1,0 +1,239 @@
+"""Sources that may be numbers: inline constants and literals."""
+
+from collections.abc import Iterable
+
+from isa_db.codec.bits import fits
+from isa_db.codec.constants import (
+    LITERAL,
+    LITERAL64,
+    NUMBER_TYPES,
+    Literal,
+    inline_constants,
+    narrow_float,
+    operand_number_type,
+    wide_literal,
+)
+from isa_db.codec.operands.piece import InvalidBitsError, Piece, Placed, Site
+from isa_db.codec.operands.register import MODIFIER_KINDS, RegisterOperand
+from isa_db.codec.reader import Scope
+from isa_db.codec.terms import Term
+from isa_db.errors import EncodeError
+
+_DOUBLE_SIGN = 1 << 63
+_WORD = 0xFFFFFFFF
+_DOUBLE_WORD = (1 << 64) - 1
+
+
+def _written_number(term: Term, scope: Scope) -> int | None:
+    """An integer's value or a float's bits as a double; None while a symbol in it is unknown."""
+    assert term.expression
+    if term.is_float:
+        return term.expression[0].value & _DOUBLE_WORD ^ (_DOUBLE_SIGN if len(term.expression) > 1 else 0)
+    return scope.require(term.expression, 1) if term.modifiers else scope.evaluate(term.expression)
+
+
+def _fold(value: int, term: Term, width: int) -> int:
+    """Applies neg and abs to the number itself, for a form that has no bits for them."""
+    sign = _DOUBLE_SIGN if term.is_float else 1 << width - 1
+    value = value & ~sign if "abs" in term.modifiers else value
+    return value ^ sign if "neg" in term.modifiers else value
+
+
+def _narrow(value: int, term: Term, written_type: str, number_type: str) -> int:
+    """The number as an operand of up to 32 bits holds it."""
+    if not term.is_float:
+        if not fits(value, width := NUMBER_TYPES[written_type].width):
+            raise EncodeError(f"{term.text} does not fit in {width} bits")
+        return value
+    range_form = "f16" if written_type == "i16" else NUMBER_TYPES[written_type].floats
+    bits = narrow_float(value, NUMBER_TYPES[number_type].floats)
+    if bits is None or narrow_float(value, range_form) is None:
+        raise EncodeError(f"{term.text} is out of the range of {range_form}")
+    return bits
+
+
+class Source(RegisterOperand, kind="source"):
+    takes_inline_values = True
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        subject, gpu = site.subject, self.gpu
+        llvm_type = site.operand.type if site.operand else ""
+        self.written_type = site.assembler_class.value_type or "i32"
+        self.number_type = operand_number_type(llvm_type) or self.written_type
+        is_splat = llvm_type.endswith("_SPLAT") and gpu.generation >= 11
+        self.inline = inline_constants(self.number_type, gpu.has("inv-2pi-inline-imm"), is_splat)
+        self.has_inline = "NOINLINE" not in llvm_type
+        self.format = subject.format
+        self.literal_lsb = subject.literal_lsb
+        self.wants_literal = site.assembler_class.constants == "literal"
+        is_short = self.literal_lsb == 32
+        self.takes_literal = self.wants_literal and (is_short or (self.literal_lsb == 64 and gpu.has("vop3-literal")))
+        self.takes_literal64 = self.takes_literal and is_short and gpu.has("64-bit-literals")
+        self.shares_constant64 = subject.has_constant and self.number_type == "f64"
+        self.foldable = site.foldable if self.wants_literal and not self.modifier_kind else frozenset()
+
+    def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if term.expression is None:
+            return super().place(term, scope)
+        if self.implied:
+            return None
+        value = _written_number(term, scope)
+        if value is None:
+            literal = Literal(0, 8 if self.takes_literal64 and self.number_type == "i64" else 4)
+            if not self.takes_literal or self.modifier_kind or NUMBER_TYPES[self.written_type].width == 16:
+                scope.require(term.expression, 1)
+            return Placed(self.bits.put(literal.code), literal=literal, unresolved=term.expression)
+        modifiers = term.modifiers & MODIFIER_KINDS.keys()
+        is_folded = bool(modifiers) and all(MODIFIER_KINDS[name] in self.foldable for name in modifiers)
+        is_wide = NUMBER_TYPES[self.number_type].width == 64
+        placed = self._place_wide(value, term, is_folded) if is_wide else self._place_narrow(value, term, is_folded)
+        if placed.literal:
+            self._require_literal(placed.literal, term)
+        if modifiers and not is_folded:
+            return self.modified(placed, term)
+        return placed if placed.literal or placed.warning else placed.bits
+
+    def _place_narrow(self, value: int, term: Term, is_folded: bool) -> Placed:
+        width = NUMBER_TYPES[self.number_type].width
+        if is_folded:
+            _narrow(value, term, self.written_type, self.number_type)
+            value = _fold(value, term, width)
+            value = value if term.is_float else value & (1 << width) - 1
+        value = _narrow(value, term, self.written_type, self.number_type)
+        code = self.inline.code(value) if self.has_inline and term.modifiers.isdisjoint(("lit", "lit64")) else None
+        if code is not None:
+            return Placed(self.bits.put(code))
+        return Placed(self.bits.put(LITERAL), literal=Literal(value & _WORD, 4))
+
+    def _place_wide(self, value: int, term: Term, is_folded: bool) -> Placed:
+        is_float_operand = self.number_type == "f64"
+        has_sign_modifier = not term.modifiers.isdisjoint(("neg", "abs"))
+        if is_folded and not term.is_float and has_sign_modifier:
+            raise EncodeError("neg and abs on an integer in a 64-bit operand need the _e64 form")
+        value = _fold(value, term, 64) if is_folded else value
+        is_forced = not term.modifiers.isdisjoint(("lit", "lit64"))
+        code = self.inline.code(value)
+        if code is not None and not is_forced:
+            return Placed(self.bits.put(code))
+        if term.is_float and not is_float_operand and code is None:
+            raise EncodeError(f"a 64-bit integer operand takes no float but an inline constant, and {term.text} is none")
+        if is_float_operand and has_sign_modifier and not term.is_float and code is None:
+            raise EncodeError("neg and abs cannot apply to an integer literal in a 64-bit operand")
+        literal = wide_literal(value, is_float_operand, term.is_float, self.takes_literal64)
+        if literal is None:
+            raise EncodeError(f"{term.text} does not fit in a 32-bit literal")
+        warning = None
+        if "lit64" in term.modifiers:
+            literal = Literal(value & _DOUBLE_WORD, 8)
+        elif is_forced and self.gpu.has("64-bit-literals"):
+            literal = Literal((value >> 32 if term.is_float else value) & _WORD, 8)
+            warning = f"as in LLVM 22, lit() here makes the 64-bit literal {literal.value:#x}; lit64() is exact"
+        elif self.shares_constant64 and literal.size == 4:
+            literal = Literal(literal.value << 32, 8)
+        elif term.is_float and literal.size == 4 and value & _WORD:
+            warning = f"the literal holds only the high 32 bits of {term.text}"
+        return Placed(self.bits.put(literal.code), literal=literal, warning=warning)
+
+    def _require_literal(self, literal: Literal, term: Term) -> None:
+        if not self.wants_literal:
+            raise EncodeError(f"{self.label()} takes no literal, and {term.text} is not an inline constant")
+        if problem := self._why_no_literal(literal.code):
+            raise EncodeError(problem)
+
+    def _why_no_literal(self, code: int) -> str | None:
+        if not self.wants_literal:
+            return f"{self.label()} takes no literal"
+        if not self.takes_literal:
+            return f"{self.format} takes no literal on {self.gpu.name}"
+        if code == LITERAL64 and not self.takes_literal64:
+            return f"{self.format if self.gpu.has('64-bit-literals') else self.gpu.name} takes no 64-bit literal"
+        return None
+
+    def literal_size(self, word: int) -> int:
+        """The bytes of the literal that the bits call for."""
+        value = self.value(word)
+        return 4 if value == LITERAL else 8 if value == LITERAL64 and self.gpu.has("64-bit-literals") else 0
+
+    def show(self, word: int) -> str:
+        value = self.value(word)
+        if value in self.inline.texts:
+            return self.decorate(word, self.inline.texts[value], is_number=True)
+        if self.literal_size(word):
+            raise InvalidBitsError(self._why_no_literal(value) or "", "<literal>")
+        return super().show(word)
+
+    def show_literal(self, word: int, size: int) -> tuple[str, bool]:
+        """The text of the literal that follows in `word`, and whether it surely reads back."""
+        value = word >> self.literal_lsb & (1 << 8 * size) - 1
+        width = NUMBER_TYPES[self.number_type].width
+        is_plain = False
+        if size == 8:
+            is_high_half = self.number_type == "f64" and value > _WORD and not value & _WORD
+            needs_mark = value <= _WORD if self.number_type == "f64" else value < 1 << 31
+            needs_mark = needs_mark or self.inline.code(value) is not None
+            text = f"lit64({value:#x})" if needs_mark else hex(value >> 32 if is_high_half else value)
+        elif self.number_type == "f64":
+            code = self.inline.code(value << 32)
+            text = hex(value) if code is None else self.inline.texts[code]
+            is_plain = code is None and value > 64 and not any(word & mask for _, mask in self.modifier_bits)
+        elif self.inline.code(value) is not None and self.has_inline:
+            text = f"lit({value:#x})"
+        else:
+            text = hex(value & 0xFFFF if width == 16 else value)
+            is_plain = width == 32 or value < 1 << (16 if width == 16 else 31)
+        return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain
+
+    def reads_back(self, word: int, text: str) -> bool:
+        return super().reads_back(word, text) if self.register(word) else Piece.reads_back(self, word, text)
+
+    def choices(self) -> list[str]:
+        if self.implied:
+            return super().choices()
+        numbers = [f"an inline {self.written_type} constant"] if self.has_inline else []
+        return super().choices() + numbers + (["a literal"] if self.takes_literal else [])
+
+    def samples(self, position: int) -> Iterable[str]:
+        return [*super().samples(position), "1"]
+
+    def shape(self) -> frozenset[str]:
+        return super().shape() | {"number"}
+
+
+class Constant(Piece, kind="constant"):
+    """A literal that is always there, as in v_fmaak_f32."""
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.bits = site.subject.bits("imm")
+        self.mask = self.bits.mask
+        self.number_type = site.assembler_class.value_type or "f32"
+
+    def place(self, term: Term, scope: Scope) -> Placed | None:
+        if term.expression is None or not term.modifiers <= {"lit", "lit64"}:
+            return None
+        value = _written_number(term, scope)
+        if value is None:
+            value = scope.require(term.expression, 1)
+        if self.number_type == "f64":
+            is_high_half = not term.is_float and fits(value, 32) and "lit64" not in term.modifiers
+            return Placed(0, literal=Literal((value << 32 if is_high_half else value) & _DOUBLE_WORD, 8))
+        if self.gpu.generation == 8 and not term.is_float and not fits(value, 16) and self.number_type == "f16":
+            warning = f"LLVM no longer takes a 32-bit constant here; the GPU reads only {value & 0xFFFF:#x}"
+            return Placed(0, literal=Literal(_narrow(value, term, "f32", "f32") & _WORD, 4), warning=warning)
+        return Placed(0, literal=Literal(_narrow(value, term, self.number_type, self.number_type) & _WORD, 4))
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        if self.number_type != "f64":
+            return hex(value)
+        return hex(value >> 32) if not value & _WORD else hex(value) if value > _WORD else f"lit64({value:#x})"
+
+    def reads_back(self, word: int, text: str) -> bool:
+        return self.number_type != "f16" or self.bits.get(word) <= 0xFFFF
+
+    def admits(self) -> str:
+        return f"an {self.number_type} literal"
+
+    def samples(self, position: int) -> Iterable[str]:
+        return ["2.5"]

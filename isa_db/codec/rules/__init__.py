@@ -1,0 +1,23 @@
+"""The rules that an instruction's operands must keep together. Each is keyed on facts in the database."""
+
+from isa_db.codec.rules import dual, images, matrices, sources
+from isa_db.codec.rules.rule import Rule
+
+SELECTING_RULES: tuple[Rule, ...] = (sources.dpp8_mark, images.data_size, images.address_size, matrices.matrix_sizes)
+"""These also tell the decoder which of several records with the same fixed bits is meant."""
+
+OTHER_RULES: tuple[Rule, ...] = (
+    sources.lds_direct,
+    sources.constant_bus,
+    sources.dpp_second_source,
+    sources.relative_move_source,
+    sources.accumulator_write_source,
+    sources.null_register,
+    sources.whole_destination,
+    dual.distinct_destinations,
+    dual.register_banks,
+    matrices.accumulator_overlap,
+    matrices.no_inline_accumulator,
+    images.channel_choice,
+    images.multisampled_dimension,
+)

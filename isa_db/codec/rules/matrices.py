@@ -1,0 +1,49 @@
+"""Rules for MFMA and WMMA."""
+
+from isa_db.codec.registers import ACCUMULATOR, VECTOR
+from isa_db.codec.rules.rule import Check, Registers, Violation
+from isa_db.codec.subject import Subject
+
+# Eighths of the registers that 8-bit elements fill, for the formats FP8, BF8, FP6, BF6 and FP4.
+_EIGHTHS = {2: 6, 3: 6, 4: 4}
+
+
+def matrix_sizes(subject: Subject, registers: Registers) -> Check | None:
+    if "sized_by_format" not in subject.facts:
+        return None
+    is_mfma = "cbsz" in subject.roles
+    formats = ("cbsz", "blgp") if is_mfma else ("matrix_a_fmt", "matrix_b_fmt")
+    pairs = [(name, subject.bits(name), registers[role]) for name, role in zip(formats, ("src0", "src1"), strict=True)]
+
+    def check(word: int) -> Violation | None:
+        for name, bits, source in pairs:
+            words = _EIGHTHS.get(bits.get(word), 8) * (1 if is_mfma else 2)
+            if source.registers.words != words:
+                return Violation(f"with {name} {bits.get(word)}, {source.role} must be {words} registers", source.role)
+        return None
+
+    return check
+
+
+def accumulator_overlap(subject: Subject, registers: Registers) -> Check | None:
+    if "IsMAI" not in subject.flags or "src2" not in registers or "sized_by_format" in subject.facts:
+        return None
+    result, source = registers["vdst"], registers["src2"]
+    if result.registers.words <= 4:
+        return None
+
+    def check(word: int) -> Violation | None:
+        first, second = result.value(word), source.value(word)
+        is_same_file = (first ^ second) & (VECTOR | ACCUMULATOR) == 0
+        if is_same_file and 0 < abs(first - second) < result.registers.words:
+            return Violation("src2 must be the destination or lie apart from it", "src2")
+        return None
+
+    return check
+
+
+def no_inline_accumulator(subject: Subject, registers: Registers) -> Check | None:
+    if "IsMAI" not in subject.flags or "src2" not in registers or not subject.gpu.has("mfma-inline-literal-bug"):
+        return None
+    violation = Violation(f"src2 cannot be an inline constant on {subject.gpu.name}", "src2")
+    return lambda word: None if registers["src2"].register(word) else violation

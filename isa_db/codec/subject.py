@@ -1,0 +1,44 @@
+"""A record's shared rows, looked up: what operand syntaxes and rules are keyed on."""
+
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
+from isa_db.codec.bits import Bits
+from isa_db.codec.gpu import Gpu, Traits
+
+_NOWHERE = Bits()
+_Key = TypeVar("_Key", bound=Hashable)
+_Made = TypeVar("_Made")
+
+
+class Subject:
+    def __init__(self, gpu: Gpu, traits: Traits) -> None:
+        self.gpu = gpu
+        self.traits = traits
+        self.format = traits.format
+        self.layout = gpu.layouts[traits.layout_id]
+        self.operands = gpu.operands[traits.operand_list_id]
+        self.roles = {operand.name: operand for operand in self.operands}
+        self.flags = gpu.flags[traits.flag_set_id, traits.ts_flags]
+        self.facts = gpu.facts[traits.fact_set_id]
+        constant = self.bits("imm") if "SOPK" not in self.flags else _NOWHERE
+        self.has_constant = bool(constant.mask)
+        # A source's literal shares the place of a constant operand, as in v_fmaak_f32.
+        self.literal_lsb = constant.runs[0][0] if self.has_constant else 8 * self.layout.size
+
+    def bits(self, role: str) -> Bits:
+        """A tied operand lies where the operand that it is tied to does."""
+        operand = self.roles.get(role)
+        if operand and operand.tied_to is not None:
+            role = self.operands[operand.tied_to].name
+        return self.layout.fields.get(role, _NOWHERE)
+
+    def has_any(self, *flags: str) -> bool:
+        return not self.flags.isdisjoint(flags)
+
+    def shared(self, make: Callable[[_Key], _Made], key: _Key) -> _Made:
+        """`make(key)`, made once for the GPU, so that all its records fill and use the same tables."""
+        if (make, key) not in self.gpu.compiled:
+            self.gpu.compiled[make, key] = make(key)
+        made: _Made = self.gpu.compiled[make, key]
+        return made
