@@ -38,6 +38,7 @@ CASES = [
     ("predicates", "formula", "predicate IN ('Always', 'Never', 'Mystery')", ["true", "false", None]),
     ("registers", "register", "text = 'exec'", ["EXEC"]),
     ("class_registers", "text", "register_class = 'VGPR_32'", ["v0", None]),
+    ("class_variants", "variant", "gpu IN ('gfx802', 'gfx1100')", ["VGPR_32", "Unlisted", "Unlisted"]),
     ("assembler_classes", "register_class", "kind = 'source'", ["VS_32"]),
 ]
 

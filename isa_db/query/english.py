@@ -55,7 +55,7 @@ def read_question(
     """`given` are the filters beside the question. With `wants_rows`, a question that a query can answer is one."""
     texts, table_set = _choose_tables(connection, split_words(question), source, target)
     terms = Terms(table_set)
-    words = _settle_ambiguous(segment(texts, terms.is_gpu, terms.is_phrase))
+    words = segment(texts, terms.is_gpu, terms.is_phrase)
     if not words and table_set.target == DEFAULT_TARGET:
         raise IsadbError('the question is empty; try "which GFX10 instructions use VSrcB32"')
     return _Question(table_set, terms, Clauses(words, terms), given, wants_rows).reading()
@@ -70,34 +70,17 @@ def _choose_tables(
     # A source of the user's may have any name, even "new"; only a flag chooses it.
     names = {"source": {DEFAULT_SOURCE, "excerpts"}, "target": {row[1] for row in known}}
     rest = []
+    was_name = False
     for text in texts:
         name = _TARGET_NAMES.get(text.lower(), text.lower())
         if what := next((what for what in names if name in names[what]), None):
             if (chosen[what] or name).lower() != name:
                 raise IsadbError(f'"{text}" contradicts the {what} {chosen[what]}')
             chosen[what] = name
-        else:
+        elif not (was_name and name in ("target", "backend", "source")):
             rest.append(text)
+        was_name = what is not None
     return rest, open_tables(connection, chosen["source"], chosen["target"])
-
-
-def _settle_ambiguous(words: list[Word]) -> list[Word]:
-    """Some words ask for a comparison only beside two GPUs: "compare", "add", "change"."""
-    gpus = sum(word.role is Role.GPU for word in words)
-    settled = []
-    for place, word in enumerate(words):
-        after = words[place + 1] if place + 1 < len(words) else None
-        is_property = after is not None and (after.role is Role.NOUN or after.meaning == "flag")
-        if word.lower in ("compare", "comparing", "comparison") and gpus > 1 and not (is_property and place):
-            word = Word(word.text, Role.CHANGE, "any")
-        elif word.text == "add" and gpus and not is_property:
-            word = Word(word.text, Role.CHANGE, "added")
-        elif word.lower.startswith("chang") and not any(each.role is Role.TERM for each in words):
-            word = Word(word.text, Role.CHANGE, "changed")
-        elif word.lower == "mode" and place and words[place - 1].role in (Role.WAVE, Role.GPU):
-            word = Word(word.text, Role.FILLER)
-        settled.append(word)
-    return settled
 
 
 class _Question:
@@ -118,7 +101,7 @@ class _Question:
         return self._show() or self._comparison() or self._list() or self._query(self._atoms)
 
     def _without_repeated_gpus(self, atoms: list[Atom]) -> list[Atom]:
-        """ "MI300X (gfx942)" and "RDNA3 gfx1100" each name one GPU."""
+        """Takes "MI300X (gfx942)" or "RDNA3 gfx1100" as one GPU."""
         kept: list[Atom] = []
         for atom in atoms:
             last = kept[-1] if kept else None
@@ -183,6 +166,7 @@ class _Question:
         changes = [word for word in self._words if word.role is Role.CHANGE]
         cues = changes + [word for word in self._words if word.role is Role.VERSUS and word.lower != "between"]
         gpus = self._gpus
+        cues += [word for word in self._words if word.role is Role.BASELINE and len(gpus) == 2]
         is_pair = len(gpus) == 2 and all(len(atom.filter.values) == 1 for atom in gpus)
         is_narrowed = bool(self._subjects) or self._wants_rows or bool({Role.COUNT, Role.BY_MNEMONIC} & self._roles)
         if not cues:
@@ -259,7 +243,7 @@ class _Question:
         return Reading(self._table_set, "query", (), filters, Role.COUNT in self._roles, by_mnemonic, notes)
 
     def _joined(self, atoms: list[Atom]) -> list[Atom]:
-        """Makes one filter of "VOP1 and VOP2", and of the whole of "A, B or C"."""
+        """Makes one filter of "VOP1 and VOP2"."""
         joined: list[Atom] = []
         for atom in reversed(atoms):
             later = joined[0] if joined else None
@@ -274,15 +258,13 @@ class _Question:
         if atom.filter.option != later.filter.option or atom.filter.is_negated or later.filter.is_negated:
             return False
         following = [word for word in self._words[atom.place + 1 :] if word.role is not Role.ARTICLE]
-        if len(following) < 2 or following[0].role is not Role.AND or following[1].text != later.text:
-            return False
-        rest = [word.role for word in following if word.role is not Role.TERM and word.role is not Role.GPU]
-        commas = [word.meaning == "," for word in following if word.role not in (Role.TERM, Role.GPU)]
         if (
-            commas[0]
-            and next((role for role, is_comma in zip(rest, commas, strict=True) if not is_comma), None) is Role.OR
+            len(following) < 2
+            or following[0].role is not Role.AND
+            or following[1].text != later.text
+            or following[0].lower == "but"
         ):
-            return True
+            return False
         values = [value.upper() for each in (atom, later) for value in each.filter.values]
         extensions = {value.startswith(("SDWA", "DPP", "NSA")) for value in values}
         is_pattern = any(value.startswith("*") for value in values)
@@ -325,6 +307,8 @@ class _Question:
             cause = "it negates nothing here"
         elif word.meaning == "gpu":
             cause = 'ask it of one instruction or feature, as in "which GPUs have v_dot2_f32_f16"'
+        elif word.role in (Role.BASELINE, Role.VERSUS, Role.SHARED):
+            cause = "it needs two GPUs, and there are no ranges"
         elif word.role is Role.KIND:
             cause = "name one beside it, or ask it of one instruction"
         elif word.role is Role.IMPLICIT:

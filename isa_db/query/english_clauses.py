@@ -24,18 +24,20 @@ _USUAL_KINDS = (
     "class",
     "predicate",
     "instruction",
+    "record",
     "feature",
     "prefix",
 )
 _FIRST_KINDS = {  # what a verb's object most likely is
     "requires": ("mattr", "predicate", "feature", "register"),
+    "uses": ("register",),
     "reads": ("register",),
     "writes": ("register",),
     "keeps": ("register",),
     "touches": ("register",),
 }
 _HINTED_KINDS = {
-    "flag": ("flag",),
+    "flag": ("flag", "register"),
     "encoding": ("encoding",),
     "class": ("class",),
     "source": ("class",),
@@ -45,6 +47,13 @@ _HINTED_KINDS = {
     "opcode": ("opcode",),
 }
 _REGISTER_VERBS = ("reads", "writes", "keeps", "touches")
+_MEMORY_FLAGS = {
+    "reads": ("MayLoad",),
+    "writes": ("MayStore",),
+    "keeps": ("MayStore",),
+    "touches": ("MayLoad", "MayStore"),
+}
+_ADJECTIVE_ENDINGS = ("ble", "ive", "ent", "ing", "ed")
 _NEGATIONS = (Role.NOT, Role.NON, Role.EXCEPT)
 _QUIET = (Role.FILLER, Role.ARTICLE)
 
@@ -140,7 +149,8 @@ class Clauses:
         before = self._neighbour(place, -1)[1]
         is_number = follows in ("opcode", "encoding") or (before and before.lower in ("op", "instruction"))
         kinds = ["opcode"] if is_number or word.lower.startswith("0x") else []
-        kinds += ["instruction", "prefix"] if self._pattern else []
+        kinds += ["instruction"] if "_" in word.text else []  # s_waitcnt, and not the class SWaitCnt
+        kinds += ["instruction", "record", "prefix"] if self._pattern else []
         if self._asks_for_gpus():
             kinds += ["instruction", "predicate", "feature"]
         after = self._neighbour(place, 1, (*_QUIET, Role.NOT, Role.IMPLICIT))[1]
@@ -180,24 +190,21 @@ class Clauses:
         if self._negation is None:
             return
         last = self._last[0] if self._last else None
-        if last and last.kind == "gpu" and not last.filter.is_negated and self._joiner is None:
+        after = last and self._neighbour(last.place, 1)[1]
+        if last and last.kind == "gpu" and not last.filter.is_negated and after is self._negation:
             self._replace(last, last._replace(filter=last.filter._replace(is_negated=True), negation=self._negation))
         else:
             self.unplaced.append(self._negation)
         self._negation = None
 
     def _join(self, word: Word) -> None:
-        if self._verbs and not self._verbs_have_object and not self._is_passive(len(self.words)):
-            pass  # "read and write EXEC"
-        elif self._negation and self._last and self._last[0].kind == "gpu" and not self._joiner:
+        is_between_verbs = bool(self._verbs) and not self._verbs_have_object  # "read and write EXEC"
+        if not is_between_verbs and not self._joiner:
             self._drop_negation()
-        if word.lower == "nor" and not self._negation and not (self._last and self._last[0].negation):
-            self._negation = None if self._verbs and not self._verbs_have_object else word
+        if word.lower == "nor" and not is_between_verbs and not (self._last and self._last[0].negation):
+            self._negation = word
         if not self._joiner or self._joiner.role is not Role.OR:
             self._joiner = word
-
-    def _is_passive(self, place: int) -> bool:
-        return any(atom.filter.option == "register" and atom.place < place for atom in self.atoms)
 
     def _verb(self, place: int, word: Word) -> None:
         negation, previous = self._negation, self._verbs[-1] if self._verbs else None
@@ -205,22 +212,22 @@ class Clauses:
         is_or = self._joiner is not None and self._joiner.role is Role.OR
         if is_or and not negation:
             negation = previous.negation if previous and is_open else self._last[0].negation if self._last else None
+            if not negation and previous and not is_open and previous.word.meaning == word.meaning:
+                return  # "write VCC or write SCC" is one list
             if not negation:
                 raise _cannot_honour_or()
         if previous and is_open and not negation and not self._joiner:
             negation = previous.negation  # "doesn't have an implicit def of"
-        if word.meaning != "has" and self._is_passive(place):
-            self._give_verb_to_registers(_Verb(word, place, negation), place)
+        if word.meaning != "has" and any(atom.filter.option == "register" for atom in self.atoms):
+            self._give_verb_to_registers(_Verb(word, place, negation))
             return
         after = self._neighbour(place, 1, (*_QUIET, Role.IMPLICIT))[1]
-        is_last = after is None or after.role in (Role.AND, Role.GPU)
-        if is_last and self._last and self._last[0].kind == "register" and self._joiner and not is_open:
-            if (
-                self.words[self._last[0].place - 1].role is not Role.VERB
-                and self._last[0].place < self._verbs[-1].place
-            ):
-                self._give_verb_to_registers(_Verb(word, place, negation), place, again=True)
-                return
+        was_passive = (
+            previous and self._last and self._last[0].kind == "register" and self._last[0].place < previous.place
+        )
+        if was_passive and self._joiner and not is_open and (after is None or after.role in (Role.AND, Role.GPU)):
+            self._give_verb_to_registers(_Verb(word, place, negation), again=True)
+            return
         if word.meaning == "has":
             if not is_open:
                 self._verbs, self._verbs_have_object = [_Verb(word, place, None)], False
@@ -234,7 +241,7 @@ class Clauses:
         self._verbs, self._verbs_have_object = [*kept, _Verb(word, place, negation)], False
         self._negation = self._joiner = None
 
-    def _give_verb_to_registers(self, verb: _Verb, place: int, again: bool = False) -> None:
+    def _give_verb_to_registers(self, verb: _Verb, again: bool = False) -> None:
         """For "SCC is clobbered", "EXEC writers" and, `again`, "SCC is read and written"."""
         waiting = list(self._last) if again else [atom for atom in self.atoms if atom.filter.option == "register"]
         made = []
@@ -303,7 +310,8 @@ class Clauses:
             return None
         if joiner is None:
             is_one_phrase = self.words[previous.place + 1] is word and "gpu" not in (option, previous.kind)
-            if is_one_phrase and negation.role is Role.EXCEPT:
+            is_predicative = previous.place > 1 and previous.kind in ("flag", "encoding")  # "are not scalar loads"
+            if is_one_phrase and (negation.role is Role.EXCEPT or is_predicative):
                 raise IsadbError(f'cannot leave out "{previous.text} {word.text}": a negation covers one property')
             return None
         if negation.role is Role.EXCEPT and (is_alike or option != "gpu"):
@@ -312,18 +320,16 @@ class Clauses:
             return negation
         if is_alike and joiner.meaning != ",":
             raise IsadbError(f'"{negation.text}" may or may not cover "{word.text}"; use "neither ... nor" or "non-"')
-        return negation if is_alike and self._list_ends_in_or(previous.place) else None
-
-    def _list_ends_in_or(self, place: int) -> bool:
-        for word in self.words[place:]:
-            if word.role is not Role.TERM and word.meaning != ",":
-                return word.role is Role.OR
-        return False
+        return None
 
     def _as_object(self, atom: Atom, is_object: bool, is_alike: bool) -> list[Atom]:
         """The atom under each verb that governs it."""
         verbs = [verb for verb in self._verbs if verb.word.meaning != "has"]
-        continues = is_alike and self._joiner is not None and (self._is_adjacent or bool(self._negation))
+        continues = (
+            is_alike
+            and self._joiner is not None
+            and (self._is_adjacent or bool(self._negation) or self._joiner.role is Role.OR)
+        )
         if atom.kind == "register" and verbs and (is_object or continues):
             after = self._neighbour(atom.place, 1, (Role.ARTICLE, Role.IMPLICIT))[1]
             if is_object or not (after and after.lower in ("is", "are", "being")):
@@ -334,6 +340,18 @@ class Clauses:
                 return [self._with_verb(atom, verb, atom.filter.is_negated) for verb in verbs]
         if not is_object or not verbs:
             return [atom]
+        if atom.filter.values == _MEMORY_FLAGS["touches"]:
+            return [
+                atom._replace(
+                    filter=Filter(
+                        "flag",
+                        _MEMORY_FLAGS.get(verb.word.meaning, atom.filter.values),
+                        atom.filter.is_negated ^ bool(verb.negation) ^ (verb.word.meaning == "keeps"),
+                    ),
+                    negation=atom.negation or verb.negation,
+                )
+                for verb in verbs
+            ]
         self.unplaced += [verb.word for verb in verbs if verb.word.meaning in _REGISTER_VERBS]
         if negation := verbs[-1].negation:
             atom = atom._replace(filter=atom.filter._replace(is_negated=not atom.filter.is_negated), negation=negation)
@@ -356,15 +374,18 @@ class Clauses:
         """In "loads and stores", "and" asks for two lists, where two filters would give what both have."""
         if not previous or not joiner or previous.filter.is_negated or atom.filter.is_negated:
             return
-        roles = [word.role for word in self.words[: previous.place]]
-        is_said_of_one = Role.BOTH in roles or any(
-            word.lower in ("that", "who", "are") or word.role in (Role.NOUN, Role.VERB)
-            for word in self.words[: previous.place]
+        if {previous.kind, atom.kind} != {"flag"} or not self._is_adjacent or joiner.lower == "but":
+            return
+        before, after = self._neighbour(previous.place, -1, ())[1], self._neighbour(atom.place, 1, ())[1]
+        if before and (before.role in (Role.BOTH, Role.CLAUSE, Role.NOUN) or before.lower in ("may", "can")):
+            return
+        texts = previous.text.lower(), atom.text.lower()
+        is_attribute = (
+            after and after.role is Role.NOUN and not any(text.endswith(_ADJECTIVE_ENDINGS) for text in texts)
         )
-        is_plural = all(each.text.endswith("s") for each in (previous, atom))
-        if is_plural and not is_said_of_one and "gpu" not in (previous.kind, atom.kind):
+        if is_attribute or all(text.endswith("s") for text in texts):
             raise IsadbError(
-                f'"{previous.text} {joiner.text} {atom.text}" can be read two ways; '
+                f'"{previous.text} and {atom.text}" can be read two ways; '
                 f'write "{previous.text} or {atom.text}", or "both {previous.text} and {atom.text}"'
             )
 
@@ -388,9 +409,14 @@ class Clauses:
         if self._pattern and self._pattern.meaning != "{}":
             self.unplaced.append(self._pattern)
         kinds = {atom.kind for atom in self.atoms}
+        gpus = sum(atom.kind == "gpu" for atom in self.atoms)
         for place, word in enumerate(self.words):
             is_loose_kind = word.role is Role.KIND and place not in self._placed and not self._is_harmless(place, kinds)
-            if is_loose_kind or word.role is Role.DESCRIBE or (word.role is Role.IMPLICIT and "register" not in kinds):
+            is_aspect = word.role is Role.DESCRIBE and not (
+                "opcode" in kinds and word.lower.startswith(("mean", "stand"))
+            )
+            is_relation = word.role in (Role.BASELINE, Role.VERSUS, Role.SHARED, Role.IN_NAME) and gpus != 2
+            if is_loose_kind or is_aspect or is_relation or (word.role is Role.IMPLICIT and "register" not in kinds):
                 self.unplaced.append(word)
 
     def _is_harmless(self, place: int, kinds: set[str]) -> bool:
@@ -398,12 +424,14 @@ class Clauses:
         word = self.words[place]
         if word.meaning == "gpu":
             return not self._is_question_word(place)
+        if place and self.words[place - 1].lower in ("by", "each"):
+            return word.meaning in kinds
         before = self._neighbour(place, -1)[1]
         if before and (before.role is Role.VERB or before.role in _NEGATIONS):
             return word.meaning in kinds or (word.meaning == "predicate" and "feature" in kinds)
-        if word.meaning == "class" and "register" in kinds:  # "an implicit M0 operand"
-            return any(each.role is Role.IMPLICIT for each in self.words)
-        return word.meaning in ("opcode", "encoding", "syntax")
+        if word.meaning == "encoding":
+            return bool(kinds & {"encoding", "opcode", "name", "prefix"})
+        return word.meaning in ("opcode", "syntax")
 
 
 def _cannot_honour_or() -> IsadbError:

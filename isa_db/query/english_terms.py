@@ -21,6 +21,10 @@ from isa_db.store.database import TableSet
 from isa_db.store.gpus import gpu_names, resolve_gpu
 
 _BRANDS = re.compile(r"^(?:radeon|instinct|rx|pro)+")
+_VOCABULARY = (
+    "; a question may name GPUs, encodings, flags, operand classes, registers, predicates and features "
+    "(see `isadb list`), mnemonics, and patterns such as v_add*"
+)
 _KINDS: tuple[Kind, ...] = ("encoding", "flag", "register", "class", "predicate", "feature")
 
 
@@ -70,7 +74,7 @@ class Terms:
             for kind in kinds:
                 value = self._find(kind, spelling) or next((term.value for term in synonyms if term.kind == kind), None)
                 if value:
-                    return Term(kind, value)
+                    return Term("instruction" if kind == "record" else kind, value)
         return None
 
     def unknown(self, text: str) -> IsadbError:
@@ -78,12 +82,12 @@ class Terms:
         mnemonics = self._column("SELECT DISTINCT mnemonic FROM record WHERE table_set_id = ? AND mnemonic NOT NULL")
         known = [name for kind in _KINDS if kind != "register" for name in known_names(self._table_set, kind)]
         known += self._column("SELECT name FROM register WHERE table_set_id = ? AND name NOT GLOB '*[0-9][0-9_]*'")
-        known += [*self._gpus.values(), *PHRASES, *mnemonics]
+        known += [*self._gpus.values(), *(phrase for phrase in PHRASES if len(phrase) > 4), *mnemonics]
         known += (phrase for *_, phrases in curated_rows("synonyms") for phrase in phrases.split(","))
         if len(text) > 2 and any(text.lower() in re.split("[_.]", mnemonic) for mnemonic in mnemonics):
             offer = f"; for the names that contain it, write *{text.lower()}*"
         else:
-            offer = did_you_mean(text, known) or "; `isadb list` gives the vocabulary"
+            offer = did_you_mean(text, (name for name in known if _is_near(text, name))) or _VOCABULARY
         return IsadbError(f'cannot read "{text if text.isprintable() else ascii(text)}"{offer}')
 
     def _column(self, statement: str, *parameters: str) -> list[str]:
@@ -110,6 +114,8 @@ class Terms:
             return text if is_glob(text) and not re.fullmatch(r"\w+\[\d+:\d+\]", text) else None
         if kind == "instruction":
             return self._instruction(text)
+        if kind == "record":
+            return self._record(text)
         if kind == "prefix":
             return self._prefix(text)
         if kind == "opcode":
@@ -126,12 +132,16 @@ class Terms:
         return self._find(kind, f"{text}-insts") if kind == "feature" and not text.endswith("insts") else None
 
     def _instruction(self, text: str) -> str | None:
-        """A record's name in its exact case, or else a mnemonic or record name in any."""
+        """A record's name in its exact case, or else a mnemonic in any."""
         if self._column("SELECT 1 FROM record WHERE table_set_id = ? AND name = ?", text):
             return text
         for table, column in (("record", "mnemonic"), ("alias", "name"), ("match_row", "mnemonic")):
             if self._column(f"SELECT 1 FROM {table} WHERE table_set_id = ? AND {column} = ? LIMIT 1", text.lower()):
                 return text.lower()
+        return None
+
+    def _record(self, text: str) -> str | None:
+        """Any other name of an instruction. No index helps, so this is tried late."""
         if not re.search("[_.]", text):
             return None
         anywhere = "SELECT 1 FROM record WHERE table_set_id = ? AND ? COLLATE NOCASE IN (name, mnemonic, printed_name)"
@@ -144,6 +154,11 @@ class Terms:
         pattern = f"{text.lower()}*" if text.endswith("_") else f"{text.lower()}[_.]*"
         found = self._column("SELECT 1 FROM record WHERE table_set_id = ? AND mnemonic GLOB ? LIMIT 1", pattern)
         return f"{text.lower()}*" if found else None
+
+
+def _is_near(text: str, name: str) -> bool:
+    """Short words resemble one another by chance, so they must begin alike."""
+    return len(text) > 6 or text[:2].lower() == name[:2].lower()
 
 
 def _singulars(text: str) -> Iterator[str]:

@@ -26,6 +26,8 @@ class Role(Enum):
     BOTH = auto()
     VERB = auto()  # with what it means: reads, writes, keeps, uses, has, requires, touches
     NAMED = auto()  # with the pattern of a glob
+    IN_NAME = auto()
+    SHARED = auto()  # by two GPUs
     KIND = auto()  # says what a term is, or asks for that of an instruction: "flag", "opcode"
     IT = auto()
     IMPLICIT = auto()
@@ -50,49 +52,40 @@ class Word(NamedTuple):
 
 _GRAMMAR: dict[tuple[Role, str], str] = {
     (Role.ARTICLE, ""): "a, an, the, also, any, its, their, llvm, llvm's, amd, amd's",
-    (
-        Role.FILLER,
-        "",
-    ): """all, as, at, be, been, being, belong, belongs, by, can, could, did, do, does, each, else, ever,
-        every, exist, exists, existing, available, find, for, get, give, got, i, in, into, is, are, was, were, list, me,
-        my, may, might, of, on, out, please, print, display, enumerate, search, look up, lookup, show, tell, there, to,
-        under, want, we, you, will, would, run, runs, running, work, works, valid, legal, present, marked, tagged,
-        flagged, considered, classified, classed, isa, instruction set, kind, kinds, family, known, at all, total,
-        in total, altogether, across, among, within, via, through, thanks, hey, just, possibly, potentially, able,
-        i'd like, i need, i want, see, know, looking, i'm, am, come, comes, found, target, targets, targeting,
-        backend, with respect to, supported, implemented, provided, offered, allowed, when, here, still, actually,
-        equal, equals, value, tables, table, database, go, goes, if, whether, get me, about, correspond, corresponds,
-        map, maps, decode, decodes, live, lives, fall, falls, part of, common, shared, share, shares, in common""",
+    (Role.FILLER, ""): """all, as, at, be, been, being, belong, belongs, by, can, could, did, do, does, each, else,
+        ever, every, exist, exists, existing, available, find, for, get, give, got, i, in, into, is, are, was, were,
+        list, me, my, may, might, of, on, out, please, print, display, enumerate, search, look up, lookup, show, tell,
+        there, to, under, want, we, you, will, would, run, runs, running, work, works, valid, legal, present, marked,
+        tagged, flagged, considered, classified, classed, isa, kind, kinds, family, known, at all, total, in total,
+        altogether, across, among, within, via, through, thanks, hey, possibly, potentially, able, i'd like, i need,
+        i want, see, know, looking, i'm, am, come, comes, found, targeting, supported, implemented, provided, offered,
+        allowed, when, here, still, actually, equal to, equals, tables, table, database, go, goes, if, whether, get me,
+        about, correspond, corresponds, map, maps, decode, decodes, live, lives, fall, falls, part of, defined as,
+        defined on, defined in, defined for""",
     (Role.CLAUSE, ""): "which, what, that, who, where, whose, while, these, this",
     (Role.NOUN, ""): """instruction, instructions, instr, instrs, inst, insts, insn, insns, op, ops, operation,
         operations, record, records, everything, anything, something, things, stuff, one, ones, those, them, they,
-        variant, variants, form, forms, version, versions, entries, machine instructions""",
+        instruction set, instruction list, variant, variants, form, forms, version, versions, entries,
+        machine instructions""",
     (Role.NOT, ""): "not, no, never, neither, cannot, no longer",
     (Role.NON, ""): "non",
     (Role.EXCEPT, ""): """except, except for, excluding, exclude, without, other than, apart from, aside from, besides,
-        minus, ignoring, sans, lacking, lack, lacks, missing, absent, unavailable, unsupported, all but,
-        everything but, anything but, w/o, missing from, absent from""",
+        minus, ignoring, sans, lacking, lack, lacks, missing, absent, unavailable, unsupported, all but, everything but,
+        anything but, w/o, missing from, absent from""",
     (Role.AND, ""): "and, but, plus, yet, as well as, &, &&, +, ;, though, although, whereas",
     (Role.OR, ""): "or, nor, and/or, |, ||",
     (Role.BOTH, ""): "both, either",
     (Role.VERB, "reads"): """read, reads, reading, reader, readers, consume, consumes, consuming, consumed, consumer,
         consumers, read from, reads from, reading from, look at, looks at""",
-    (
-        Role.VERB,
-        "writes",
-    ): """write, writes, writing, written, writer, writers, clobber, clobbers, clobbering,
+    (Role.VERB, "writes"): """write, writes, writing, written, writer, writers, clobber, clobbers, clobbering,
         clobbered, clobberers, modify, modifies, modifying, modified, define, defines, defining, defined, def, defs,
-        definition,
-        definitions, set, sets, setting, update, updates, updating, updated, overwrite, overwrites, overwriting,
-        overwritten, alter, alters, altering, altered, affect, affects, affecting, affected, produce, produces,
-        producing, produced, producers, trash, trashes, destroy, destroys, mutate, mutates, kill, kills, change, changes,
-        changing, changed""",
-    (Role.VERB, "keeps"): """preserve, preserves, preserving, preserved, untouched, unchanged, unmodified, intact,
-        alone""",
-    (
-        Role.VERB,
-        "touches",
-    ): "touch, touches, touching, touched, access, accesses, accessing, accessed, involve, involves",
+        definition, definitions, set, sets, setting, update, updates, updating, updated, overwrite, overwrites,
+        overwriting, overwritten, alter, alters, altering, altered, affect, affects, affecting, affected, produce,
+        produces, producing, produced, producers, trash, trashes, destroy, destroys, mutate, mutates, kill, kills,
+        change, changes, changing, changed""",
+    (Role.VERB, "keeps"): "preserve, preserves, preserving, preserved, untouched, unchanged, unmodified, intact, alone",
+    (Role.VERB, "touches"): """touch, touches, touching, touched, access, accesses, accessing, accessed, involve,
+        involves""",
     (Role.VERB, "uses"): """use, uses, using, used, user, users, take, takes, taking, taken, accept, accepts, accepting,
         accepted, allow, allows, allowing, admit, admits, expect, expects, make use of, makes use of, usage, usages""",
     (Role.VERB, "has"): """have, has, having, had, with, support, supports, supporting, implement, implements, provide,
@@ -106,10 +99,10 @@ _GRAMMAR: dict[tuple[Role, str], str] = {
         prefixed, prefixed with""",
     (Role.NAMED, "*{}"): "ending with, end with, ends with, ending in, end in, ends in, suffix, suffixed with",
     (Role.NAMED, "*{}*"): "containing, contain, contains, mention, mentions, mentioning",
-    (
-        Role.KIND,
-        "flag",
-    ): "flag, flags, flag set, target flag, target flags, tsflag, tsflags, mcid flag, property, bit set",
+    (Role.KIND, "flag"): """flag, flags, flag set, target flag, target flags, tsflag, tsflags, mcid flag, property, bit,
+        bit set""",
+    (Role.IN_NAME, ""): "in the name, in its name, in their name, in their names, in the mnemonic, in their mnemonic",
+    (Role.SHARED, ""): "common, shared, share, shares, in common",
     (Role.KIND, "encoding"): "encoding, encodings, format, formats, encoded, encode, encodes, extension",
     (Role.KIND, "class"): """operand, operands, class, classes, operand class, operand classes, operand type,
         operand types, register class, register classes, regclass, assembler class, match class, argument, arguments,
@@ -118,19 +111,19 @@ _GRAMMAR: dict[tuple[Role, str], str] = {
     (Role.KIND, "register"): "register, registers, reg, regs",
     (Role.KIND, "predicate"): "predicate, predicates",
     (Role.KIND, "feature"): "feature, features, subtarget feature, subtarget features, target feature",
-    (Role.KIND, "opcode"): "opcode, opcodes, op code, opcode number, opc, hardware opcode",
+    (Role.KIND, "opcode"): "opcode, opcodes, op code, opcode number, opc, hardware opcode, opcode value",
     (Role.KIND, "gpu"): """gpu, gpus, chip, chips, card, cards, processor, processors, hardware, device, devices,
-        architecture, architectures, arch, archs, generation, generations, subtarget, subtargets, series,
-        which targets, what targets""",
+        architecture, architectures, arch, archs, generation, generations, subtarget, subtargets, series, targets""",
     (Role.KIND, "syntax"): "syntax, assembly syntax, signature",
     (Role.DESCRIBE, ""): """describe, description, explain, tell me about, mean, means, meaning, details, detail, info,
         information, documentation, docs, latency, cycles, layout, bit layout, bits, fields, bitfields, size, bytes,
-        how long, how big, how, example, stand for, stands for, look like, looks like""",
+        how long, how big, how, example, stand for, stands for, look like, looks like, why, replace, replaced, replaces,
+        replacement, happened, become, became""",
     (Role.IT, ""): "it",
     (Role.IMPLICIT, ""): "implicit, implicitly",
     (Role.COUNT, ""): "how many, count, number of, tally",
     (Role.BY_MNEMONIC, ""): """mnemonics, by mnemonic, per mnemonic, grouped by mnemonic, group by mnemonic,
-        distinct mnemonics, unique mnemonics, different mnemonics, distinct, unique""",
+        distinct mnemonics, unique mnemonics, different mnemonics, distinct, unique instructions""",
     (Role.CHANGE, "added"): """new, added, adds, introduce, introduced, introduces, gain, gained, gains, additions,
         bring, brings, brought, extra""",
     (Role.CHANGE, "removed"): """drop, dropped, drops, remove, removed, removes, lose, lost, loses, gone, went away,
@@ -148,17 +141,18 @@ PHRASES = {
 }
 PHRASES[","] = Role.AND, ","
 for _size in ("32", "64"):
-    for _phrase in ("wave{}", "wave {}", "w{}", "wavefront {}", "wave size {}", "wavefront size {}", "wavesize {}"):
-        PHRASES[_phrase.format(_size)] = PHRASES[f"{_phrase.format(_size)} mode"] = Role.WAVE, _size
+    for _form in ("wave{}", "wave {}", "w{}", "wavefront {}", "wave size {}", "wavefront size {}", "wavesize {}"):
+        PHRASES[_form.format(_size)] = PHRASES[f"{_form.format(_size)} mode"] = Role.WAVE, _size
 
 _CONTRACTIONS = [
     (r"\b(?:can'?t|won'?t)\b", "can not"),
     (r"\b(do|does|did|is|are|was|were|has|have|could|would|need)n'?t\b", r"\1 not"),
-    (r"\b(what|that|who|which|there|where|it)'?re\b(?<!there)(?<!where)", r"\1 are"),
+    (r"'re\b", " are"),
     (r"\b(what|that|who|which|there|where|how)'?s\b", r"\1 is"),
     (r"(?<=\w)'s\b", ""),
     (r"\bnon-?(?=[a-z]{2})(?!e\b)", "non "),
 ]
+_MAY_CONTRACT = r"'|nt\b|non|(?:at|ho|ow|re|ch)s\b"  # spares most questions the compiling of those
 # A word runs to the next space or punctuation; brackets, as in v[0:1] and v_[fi]*, keep what they hold.
 _WORD = re.compile(r"->|[,;]|(?:\[[^\]\s]*\]|[^\s,;()\"`=](?<!-(?=>)))+")
 
@@ -167,7 +161,7 @@ def split_words(question: str) -> list[str]:
     if len(question) > LONGEST_QUESTION:
         raise IsadbError(f"a question may have at most {LONGEST_QUESTION} characters")
     text = question.translate(str.maketrans("\u2018\u2019\u201c\u201d\u2011\u2013\u2014\ufeff", "''\"\"-   "))
-    for pattern, replacement in _CONTRACTIONS if "'" in text or re.search("n'?t|non|[ote]s ", text, re.I) else ():
+    for pattern, replacement in _CONTRACTIONS if re.search(_MAY_CONTRACT, text.lower()) else ():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
     words = (word.rstrip("?!.:'").lstrip("'") for word in _WORD.findall(text))
     return [word for word in words if word not in ("", "-", "--")]
@@ -190,7 +184,51 @@ def segment(words: list[str], gpu: Callable[[str], bool], term: Callable[[str], 
                 words[:0] = parts  # EXEC-writing, VOP1/VOP2
             else:
                 found.append(Word(text, Role.TERM))
-    return found
+    return _with_plain_lists(_with_name_parts(_without_ambiguity(found)))
+
+
+def _without_ambiguity(words: list[Word]) -> list[Word]:
+    """Some words ask for a comparison only beside GPUs: "compare", "add", "change"."""
+    gpus = sum(word.role is Role.GPU for word in words)
+    settled = []
+    for place, word in enumerate(words):
+        is_property = any(after.role is Role.NOUN or after.meaning == "flag" for after in words[place + 1 : place + 2])
+        if word.lower in ("compare", "comparing", "comparison") and gpus > 1 and not (is_property and place):
+            word = Word(word.text, Role.CHANGE, "any")
+        elif word.text == "add" and gpus and not is_property:
+            word = Word(word.text, Role.CHANGE, "added")
+        elif word.role is Role.VERB and word.lower[:5] == "chang" and all(w.role is not Role.TERM for w in words):
+            word = Word(word.text, Role.CHANGE, "changed")
+        elif word.role is Role.SHARED and gpus > 1:
+            word = Word(word.text, Role.FILLER)
+        elif word.lower == "from" and gpus < 2 and not any(each.meaning == "opcode" for each in words):
+            word = Word(word.text, Role.FILLER)
+        settled.append(word)
+    return settled
+
+
+def _with_name_parts(words: list[Word]) -> list[Word]:
+    """Any word can be part of a name: "containing write", "with read in the name"."""
+    words = list(words)
+    for place, word in enumerate(words):
+        if word.role is Role.IN_NAME and place:
+            words[place - 1 : place + 1] = Word(word.text, Role.NAMED, "*{}*"), Word(words[place - 1].text, Role.TERM)
+        elif word.role is Role.NAMED and word.meaning != "{}" and place + 1 < len(words):
+            words[place + 1] = Word(words[place + 1].text, Role.TERM)
+    return words
+
+
+def _with_plain_lists(words: list[Word]) -> list[Word]:
+    """Makes "A or B or C" of "A, B, or C"."""
+    plain: list[Word] = []  # from the last word to the first
+    for word in reversed(words):
+        if word.meaning == "," and plain and plain[-1].role in (Role.AND, Role.OR):
+            continue
+        is_item = word.role in (Role.TERM, Role.GPU) and len(plain) > 3 and plain[-1].meaning == ","
+        if is_item and plain[-2].role is word.role and plain[-3].role is Role.OR:
+            plain[-1] = plain[-3]
+        plain.append(word)
+    return plain[::-1]
 
 
 def _phrase(text: str, gpu: Callable[[str], bool], term: Callable[[str], bool]) -> Word | None:

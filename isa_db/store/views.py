@@ -86,9 +86,15 @@ _EFFECTIVE_FLAGS = _members(
     _lookup("flag_set_id", "record", "coalesce(r.pseudo_id, r.id)"),
     condition="(r.pseudo_id IS NULL OR n.name != 'Pseudo')",
 )
-_PLACEHOLDER = "CASE WHEN c.kind = 'token' THEN c.keyword ELSE coalesce(c.keyword, o.name, c.name, '') END"
+# Where a keyword is only one of several spellings (glc, mul, quad_perm), the role says more.
+_PLACEHOLDER = (
+    "CASE WHEN c.kind IN ('cache_policy', 'output_scale', 'dpp_control') THEN coalesce(o.name, c.keyword) "
+    "WHEN c.kind = 'attribute' THEN 'attr' WHEN c.kind = 'channel' THEN '.chan' "
+    "ELSE coalesce(c.keyword, o.name, c.name, '') END"
+)
 _SYNTAX = "r.printed_name || " + _joined(
-    f"CASE WHEN c.is_optional THEN ' [' || {_PLACEHOLDER} || ']' ELSE s.prefix || {_PLACEHOLDER} END",
+    "printf(CASE WHEN c.is_optional IS NOT 1 THEN '%s%s' WHEN s.prefix GLOB ',*' THEN '[%s%s]' ELSE '%.0s [%s]' END, "
+    f"s.prefix, {_PLACEHOLDER})",
     """slot s LEFT JOIN assembler_class c ON c.id = s.assembler_class_id
     LEFT JOIN operand o ON o.operand_list_id = r.operand_list_id AND o.position = s.operand
     WHERE s.slot_list_id = r.syntax_id ORDER BY s.position""",
@@ -161,7 +167,7 @@ VIEWS = [
         *_INSTRUCTION,
         Column("position", "o.position", "From 0."),
         Column("role", "o.name", "vdst, src0."),
-        Column("register_class", "c.name"),
+        Column("register_class", "c.name", "A name with | stands for a class of `class_variants` on each GPU."),
         Column("type", "o.type", "OPERAND_REG_IMM_FP32."),
         Column("is_def", "o.position < r.num_defs", "1 for a result."),
         Column("tied_to", "o.tied_to", "The position of the operand that must be the same register."),
@@ -186,11 +192,13 @@ VIEWS = [
     ),
     _view(
         "instruction_target_flags",
-        "The named bits that are set in each record's TSFlags.",
-        f"{_RECORDS} JOIN target_flag f ON f.table_set_id = r.table_set_id AND r.ts_flags >> f.bit & 1",
+        "The named bits that are set in a record's TSFlags or its pseudo's, since real records lack some, as TRANS.",
+        f"{_RECORDS} LEFT JOIN record p ON p.id = r.pseudo_id JOIN target_flag f ON f.table_set_id = r.table_set_id "
+        "AND (r.ts_flags | coalesce(p.ts_flags, 0)) >> f.bit & 1",
         *_INSTRUCTION,
         Column("flag", "f.name", "SALU, VOP3."),
         "f.bit",
+        Column("is_own", "r.ts_flags >> f.bit & 1", "0 where only its pseudo has the flag."),
     ),
     _view(
         "instruction_registers",
@@ -394,6 +402,18 @@ VIEWS = [
         Column("register_class", "c.name"),
         Column("register", "n.name"),
         "n.text",
+    ),
+    _view(
+        "class_variants",
+        "The register class that a class with | in its name stands for, in each mode of each GPU.",
+        f"{_rows('register_class', 'c')} JOIN register_class_variant i ON i.register_class_id = c.id "
+        "JOIN register_class v ON v.id = i.variant_id "
+        "JOIN mode m ON m.table_set_id = c.table_set_id AND m.hw_mode = i.hw_mode "
+        "JOIN processor g ON g.id = m.processor_id",
+        Column("register_class", "c.name", "VReg_64|VReg_64_Align2."),
+        Column("variant", "v.name", "VReg_64_Align2."),
+        *_GPU,
+        *_MODE,
     ),
     _view(
         "assembler_classes",
