@@ -9,7 +9,16 @@ from isa_db.query.compare import form_name
 from isa_db.query.describe import Describer, Found, real_records
 from isa_db.query.describe_catalog import Catalog, Entry, OnGpu
 from isa_db.query.describe_names import mode_text
-from isa_db.query.describe_page import Form, bit_cells, choose_configuration, forms, formula, history, meaning_flags
+from isa_db.query.describe_page import (
+    Form,
+    bit_cells,
+    choose_configuration,
+    forms,
+    formula,
+    history,
+    in_mode,
+    meaning_flags,
+)
 from isa_db.store.absence import short_gpu_list
 
 from .bits import draw_bits
@@ -19,7 +28,7 @@ if TYPE_CHECKING:
     from isa_db.codec.codec import Codec
 
 _LISTED_FORMS = 10
-_LISTED_RECORDS = 4
+_LISTED_RECORDS = 2
 _DRAWING_HEIGHT = 5
 
 _Rows = list[tuple[str, str]]
@@ -35,9 +44,9 @@ class InstructionPage:
         self._configuration = None
         if chosen := choose_configuration(catalog, found.entries, gpu):
             gpu, self._configuration = chosen
-            self._entries = [entry for entry in found.entries if self._configuration in (gpu.having(entry) or ())]
+            self._entries = in_mode(catalog, found.entries, gpu, self._configuration)
         self._describer = Describer(catalog, gpu)
-        self._all_forms = forms(catalog, self._entries)
+        self._all_forms = forms(catalog, self._entries, self._configuration.wave if self._configuration else None)
         self._forms = self._all_forms[:_LISTED_FORMS]
         # DPP and SDWA add many modifiers, so they are detailed only on a page of their own.
         self._detailed = [form for form in self._forms if not form.entry.extension] or self._forms
@@ -97,7 +106,7 @@ class InstructionPage:
         texts: dict[str, dict[str, list[Form]]] = {}
         detailed = self._detailed if codec or len(self._forms) == 1 else []
         for form in detailed:
-            for name, text in self._admitted(codec, form.entry):
+            for name, text in self._admitted(codec, form) if codec else self._declared(form.entry):
                 texts.setdefault(name, {}).setdefault(text, []).append(form)
         names: dict[tuple[str, ...], list[str]] = {}
         for name, variants in texts.items():
@@ -111,9 +120,18 @@ class InstructionPage:
             for number, line in enumerate(lines)
         ]
 
-    def _admitted(self, codec: "Codec | None", entry: Entry) -> _Rows:
-        if codec:
-            return [(each.name, each.text) for each in codec.admits(entry.name)]
+    def _admitted(self, codec: "Codec", form: Form) -> _Rows:
+        """What each place takes in any of the form's records."""
+        choices: dict[str, dict[str, None]] = {}
+        for entry in {entry.syntax_id: entry for entry in form.entries}.values():
+            for name, assembler_class, text, _ in codec.admits(entry.name):
+                if meaning := self._catalog.assembler_classes[assembler_class].description:
+                    text = meaning if text == name else f"{text} ({meaning})"
+                choices.setdefault(name, {})[text] = None
+        return [(name, _any_of(list(texts))) for name, texts in choices.items()]
+
+    def _declared(self, entry: Entry) -> _Rows:
+        """Without a codec: the operands as LLVM declares them."""
         rows = []
         for position, operand in enumerate(self._describer.describe(entry)["operands"] or ()):
             parts = [operand["class"] or operand["type"] or "no register class"]
@@ -155,7 +173,7 @@ class InstructionPage:
         catalog, found = self._catalog, self._found
         if all(map(catalog.is_pseudo, self._entries)):
             reals = [real.name for entry in self._entries for real in real_records(catalog, entry)]
-            return [("Real records", some(reals, 2 * _LISTED_RECORDS))] if reals else []
+            return [("Real records", some(reals, _LISTED_FORMS))] if reals else []
 
         def with_formulas(entry: Entry) -> list[str] | None:
             names = catalog.predicates(entry.predicate_set_id)
@@ -193,6 +211,15 @@ class InstructionPage:
     @property
     def _unknown(self) -> str:
         return f"not in source {self._catalog.table_set.source}"
+
+
+def _any_of(texts: list[str]) -> str:
+    if len(texts) <= 2:
+        return "; or ".join(texts)
+    counted = sorted(texts, key=lambda text: int(text.split()[0]) if text.split()[0].isdigit() else 1)
+    if not counted[-1][0].isdigit():
+        return f"{texts[0]}; or the like, by variant"
+    return f"by variant, from {counted[0]} to {counted[-1]}"
 
 
 def _draw_to_fit(cells: list[tuple[str, int, int, str]]) -> Iterator[str]:

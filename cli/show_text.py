@@ -10,7 +10,7 @@ from textwrap import wrap
 _PIPED_WIDTH = 80
 _WIDEST = 120
 _NARROWEST = 50
-_WIDEST_LABEL = 24
+_WIDEST_LABEL = 26
 _GLUE = "\0"  # stands for a space at which a line must not break
 
 
@@ -44,7 +44,7 @@ def labelled(rows: Iterable[tuple[str, str]], indent: int = 0, hang: int = 0) ->
     for label, text in rows:
         lines = _wrapped(text, page_width() - indent - column, hang) or [""]
         shown = " " * indent + label if indent else bold(label)
-        if len(label) >= column:
+        if len(label) > _WIDEST_LABEL:
             print(shown)
             print(" " * (indent + column) + lines[0])
         else:

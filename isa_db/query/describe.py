@@ -1,6 +1,8 @@
 """Finding the records that a name stands for, and describing each as `show` and `export` give it."""
 
 import re
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 from isa_db.errors import IsadbError
@@ -8,7 +10,6 @@ from isa_db.query.describe_catalog import Catalog, Entry, OnGpu, marks
 from isa_db.query.names import name_key
 from isa_db.sources.records import Layout, Slot
 from isa_db.store.absence import PAIRED_FORMATS, explain_absence
-from isa_db.store.gpus import Configuration
 
 Description = dict[str, Any]
 
@@ -118,11 +119,13 @@ class Describer:
         self._gpu = gpu
         self._operands: dict[tuple[int | None, int | None, int], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
+        self._lengths: dict[tuple[int | None, int | None], int] = {}
         self._latencies: dict[tuple[int | None, str], int | None] = {}
 
     def describe(self, entry: Entry) -> Description:
         catalog = self._catalog
         having = self._gpu.having(entry) if self._gpu else None
+        home = places[0] if (places := having or catalog.modes(entry.mode_set_id)) else None
         description = {
             "name": entry.name,
             "mnemonic": entry.mnemonic,
@@ -138,8 +141,8 @@ class Describer:
             "implicit_uses": _listed(catalog.registers(entry.implicit_uses_id)),
             "implicit_defs": _listed(catalog.registers(entry.implicit_defs_id)),
             "predicates": _listed(catalog.predicates(entry.predicate_set_id)),
-            "syntax": syntax_text(catalog, entry),
-            "operands": self._describe_operands(entry, having),
+            "syntax": syntax_text(catalog, entry, home.wave if home else None),
+            "operands": self._describe_operands(entry, home.hw_mode if home else 0),
             "pseudo": entry.pseudo,
             "gpus": _listed(catalog.gpus(entry.mode_set_id)),
             "encoding": self._describe_encoding(entry),
@@ -163,10 +166,8 @@ class Describer:
             self._latencies[key] = cycles[0] if cycles else None
         return self._latencies[key]
 
-    def _describe_operands(self, entry: Entry, having: tuple[Configuration, ...] | None) -> list[Description] | None:
+    def _describe_operands(self, entry: Entry, hw_mode: int) -> list[Description] | None:
         catalog = self._catalog
-        places = having or catalog.modes(entry.mode_set_id)
-        hw_mode = places[0].hw_mode if places else 0
         key = entry.operand_list_id, entry.syntax_id or entry.match_slots_id, hw_mode
         if key not in self._operands:
             operands = catalog.operands(entry.operand_list_id)
@@ -189,6 +190,7 @@ class Describer:
         layout = self._catalog.layout(entry.layout_id)
         if layout is None:
             return None
+        mask = layout.mask and layout.mask | self._length_bits(entry)
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
             self._fields[entry.layout_id] = None if layout.fields is None else fields
@@ -197,10 +199,22 @@ class Describer:
             "extension": entry.extension,
             "opcode": entry.opcode,
             "size": layout.size,
-            "mask": None if layout.mask is None else hex(layout.mask),
-            "match": None if layout.mask is None else hex(fixed_bits(layout, entry.opcode) & layout.mask),
+            "mask": None if mask is None else hex(mask),
+            "match": None if mask is None else hex(fixed_bits(layout, entry.opcode) & mask),
             "fields": self._fields[entry.layout_id],
         }
+
+    def _length_bits(self, entry: Entry) -> int:
+        """The count of an image's extra address words. LLVM's decoder overlooks some of it, so masks can lack it."""
+        if entry.extension != "NSA":
+            return 0
+        if (entry.mode_set_id, entry.opcode) not in self._lengths:
+            select = """SELECT DISTINCT base FROM record JOIN layout l ON l.id = layout_id
+                WHERE format = ? AND opcode = ? AND +mode_set_id IS ? AND extension = 'NSA'"""
+            texts = self._catalog.column(select, entry.format, entry.opcode, entry.mode_set_id)
+            bases = [int(base, 16) for base in texts]
+            self._lengths[entry.mode_set_id, entry.opcode] = reduce(or_, (base ^ bases[0] for base in bases), 0)
+        return self._lengths[entry.mode_set_id, entry.opcode]
 
 
 def fixed_bits(layout: Layout, opcode: int | None) -> int:
@@ -212,9 +226,11 @@ def fixed_bits(layout: Layout, opcode: int | None) -> int:
     return bits
 
 
-def slot_name(catalog: Catalog, entry: Entry, slot: Slot) -> str:
+def slot_name(catalog: Catalog, entry: Entry, slot: Slot, wave: int | None = None) -> str:
     """What stands for a place in the syntax: its keyword, or else its operand's role."""
     admitted = catalog.assembler_classes[slot.assembler_class]
+    if admitted.kind == "carry":  # one record can serve both wave sizes
+        return "vcc_lo" if wave == 32 else "vcc"
     operands = catalog.operands(entry.operand_list_id)
     role = operands[slot.operand].name if operands and slot.operand is not None else None
     if role and not name_key(role).startswith(name_key(admitted.keyword or "")):
@@ -222,16 +238,16 @@ def slot_name(catalog: Catalog, entry: Entry, slot: Slot) -> str:
     return admitted.keyword or role or slot.assembler_class or ""
 
 
-def syntax_text(catalog: Catalog, entry: Entry) -> str | None:
+def syntax_text(catalog: Catalog, entry: Entry, wave: int | None) -> str | None:
     """The printed name and the operands' roles, optional ones in brackets."""
     slots = catalog.slots(entry.syntax_id)
     if slots is None or entry.printed_name is None:
         return None
-    key = syntax_text, entry.syntax_id, entry.operand_list_id
+    key = syntax_text, entry.syntax_id, entry.operand_list_id, wave
     if key not in catalog.lists:
         text = ""
         for slot in slots:
-            admitted, name = catalog.assembler_classes[slot.assembler_class], slot_name(catalog, entry, slot)
+            admitted, name = catalog.assembler_classes[slot.assembler_class], slot_name(catalog, entry, slot, wave)
             text += f" [{name}]" if admitted.is_optional else slot.prefix + name
         catalog.lists[key] = re.sub(r"\s+", " ", text)
     return f"{entry.printed_name}{catalog.lists[key]}"

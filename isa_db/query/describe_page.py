@@ -50,17 +50,24 @@ def choose_configuration(
     return next(((gpu, each) for each in gpu.configurations if each in having), None)
 
 
-def forms(catalog: Catalog, entries: list[Entry]) -> list[Form]:
+def in_mode(catalog: Catalog, entries: list[Entry], gpu: OnGpu, configuration: Configuration) -> list[Entry]:
+    """The records of one mode. Where it has both true16 and fake16 records, those that it is meant for."""
+    present = [entry for entry in entries if configuration in (gpu.having(entry) or ())]
+    meant = [entry for entry in present if ("has_halves" in catalog.facts(entry)) == bool(configuration.true16)]
+    return meant or present
+
+
+def forms(catalog: Catalog, entries: list[Entry], wave: int | None) -> list[Form]:
     """Plain forms first. In each, the record that the assembler prefers comes first."""
     groups: dict[tuple[object, ...], list[Entry]] = {}
     for entry in sorted(entries, key=lambda entry: _rank(catalog, entry)):
         is_family = "image" in catalog.facts(entry) or entry.format in PAIRED_FORMATS
-        text = None if is_family else syntax_text(catalog, entry) or _match_text(catalog, entry) or entry.name
+        text = None if is_family else syntax_text(catalog, entry, wave) or _match_text(catalog, entry) or entry.name
         gpus = entry.predicate_set_id if entry.mode_set_id is None else None  # all that tells its GPUs apart
         groups.setdefault((entry.format, entry.extension, gpus, text), []).append(entry)
     found: dict[tuple[object, ...], Form] = {}
     for key, group in groups.items():
-        syntax = syntax_text(catalog, group[0]) or _match_text(catalog, group[0])
+        syntax = syntax_text(catalog, group[0], wave) or _match_text(catalog, group[0])
         start, _, last_word = (syntax or "").rpartition(" ")
         shorter = (*key[:-1], start)
         if start.endswith("]") and shorter in found:  # a last word such as tfe makes a record, but hardly a form
@@ -77,7 +84,6 @@ def _rank(catalog: Catalog, entry: Entry) -> tuple[object, ...]:
         (layout and layout.size) or 0,
         entry.extension or "",
         entry.match_slots_id is None,
-        "_fake16" in entry.name,  # where both exist, the mode is true16
         -(entry.num_defs or 0) if layout else 0,
         len(catalog.line_slots(entry) or ()) if layout else 0,
     )

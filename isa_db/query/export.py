@@ -25,11 +25,12 @@ def export_gpu(table_set: TableSet, name: str, mattr: str | None = None, wave: i
     if not entries and unknown:
         raise IsadbError(f"source {table_set.source} does not say which instructions {configuration.processor} has")
 
-    def priority(entry: Entry) -> tuple[bool, bool, int, bool]:
-        layout = catalog.layout(entry.layout_id)
+    def priority(entry: Entry) -> tuple[int, ...]:
+        layout, facts = catalog.layout(entry.layout_id), catalog.facts(entry)
         return (
             (gpu.having(entry) or ())[0].mode_id != configuration.mode_id,
-            "assembler_only" in catalog.facts(entry),
+            "assembler_only" in facts,
+            ("has_halves" in facts) != bool(configuration.true16),
             -(layout.mask or 0).bit_count() if layout else 0,
             entry.match_slots_id is None,
         )

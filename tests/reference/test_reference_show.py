@@ -1,0 +1,159 @@
+import re
+
+import pytest
+
+
+def names(objects):
+    return [each["name"] for each in objects]
+
+
+def test_a_record_as_json(as_json):
+    (record,) = as_json("show", "V_FMA_F64_gfx10", "--gpu", "gfx1030")
+    assert (record["mnemonic"], record["pseudo"], record["size"]) == ("v_fma_f64", "V_FMA_F64_e64", 8)
+    assert (record["num_operands"], record["num_defs"], record["latency"]) == (9, 1, 22)
+    assert "Commutable" in record["pseudo_flags"]
+    assert "Commutable" not in record["flags"]
+    assert record["implicit_uses"] == ["MODE", "EXEC"]
+    assert "gfx1010" in record["gpus"]
+    encoding = record["encoding"]
+    assert (encoding["format"], encoding["opcode"], encoding["match"]) == ("VOP3", 332, "0xd54c0000")
+    assert {"name": "src0", "lsb": 32, "width": 9, "value_lsb": 0, "is_inverted": False} in encoding["fields"]
+    assert "latency" not in as_json("show", "V_FMA_F64_gfx10")[0]
+
+
+def test_an_operand_has_its_assembler_class_and_its_register_class(as_json):
+    source = as_json("show", "V_MOV_B32_e32_gfx10")[0]["operands"][1]
+    assert (source["name"], source["class"], source["register_class"]) == ("src0", "VSrc_b32", "VS_32")
+
+
+@pytest.mark.parametrize(("gpu", "held"), [("gfx900", "VReg_64"), ("gfx90a", "VReg_64_Align2")])
+def test_a_register_class_is_that_of_the_gpu(as_json, gpu, held):
+    assert as_json("show", "V_FMA_F64_vi", "--gpu", gpu)[0]["operands"][0]["register_class"] == held
+
+
+def test_target_flags_are_unsigned(as_json, amdgpu):
+    name, stored = amdgpu.connection.execute("SELECT name, ts_flags FROM record WHERE ts_flags < 0").fetchone()
+    assert as_json("show", name)[0]["ts_flags"] == stored + 2**64
+
+
+@pytest.mark.parametrize(
+    ("name", "gpu", "records"),
+    [
+        ("V_fma_F64", "gfx1030", ["V_FMA_F64_gfx10"]),
+        ("v_fma_f64_gfx10", "gfx1030", ["V_FMA_F64_gfx10"]),
+        ("V_FMA_F64_e64", "gfx1030", ["V_FMA_F64_gfx10"]),  # a pseudo leads to its real record
+        ("s_add_u32", "gfx1200", ["S_ADD_U32_gfx12"]),
+        ("v_add_nc_u32_e32", "RDNA2", ["V_ADD_NC_U32_e32_gfx10"]),
+        ("v_pk_max_f16", "gfx1200", ["V_PK_MAX_NUM_F16_gfx12"]),
+    ],
+)
+def test_what_a_name_finds(as_json, name, gpu, records):
+    assert names(as_json("show", name, "--gpu", gpu)) == records
+
+
+def test_a_record_in_its_exact_case_wins_over_a_mnemonic(as_json):
+    assert names(as_json("show", "S_MOV_B32")) == ["S_MOV_B32"]
+    assert "S_MOV_B32_gfx10" in names(as_json("show", "s_mov_b32"))
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (("v_addc_co_u32", "--gpu", "gfx1030"), "it is on GFX9; on gfx1030 it is called v_add_co_ci_u32"),
+        (("v_mac_f32", "--gpu", "rdna3"), "is not on rdna3, which lacks mad-mac-f32-insts"),
+        (("V_ADD_F16_t16_e32_gfx11", "--gpu", "gfx1100", "--mattr=-real-true16"), "needs true16 mode"),
+        (("COPY", "--gpu", "gfx900"), "is a pseudo"),
+        (("v_add_f3",), "did you mean v_add_f32"),
+        (("x' OR 1 --",), "has no instruction"),
+    ],
+)
+def test_a_refusal_names_its_cause(isadb, args, words):
+    result = isadb("show", *args)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert words in result.stderr
+
+
+def test_what_a_source_does_not_say_is_null(as_json, isadb):
+    (record,) = as_json("show", "V_FMA_F64", "--source", "excerpts")
+    assert "Commutable" in record["flags"]
+    assert [record[key] for key in ("operands", "implicit_uses", "predicates", "gpus", "encoding")] == [None] * 5
+    assert re.search("Implicit use +not in source excerpts", isadb("show", "V_FMA_F64", "--source", "excerpts").stdout)
+
+
+def test_the_page_of_an_instruction(isadb):
+    page = isadb("show", "global_load_dword", "--gpu", "gfx1030").stdout
+    for expected in (
+        r"global_load_dword vdst, vaddr, saddr \[offset\] \[cpol\]",
+        r"offset .*-2048\.\.2047",
+        r"0001100",
+        r"HasFlatGlobalInsts \(flat-global-insts\)",
+        r"320 cycles in LLVM's scheduling model",
+        r"GPUs +GFX9, GFX10",
+        r"GFX11, GFX12 +global_load_b32 +GLOBAL 20",
+    ):
+        assert re.search(expected, page), expected
+
+
+@pytest.mark.parametrize(("wave", "carry"), [(32, "vcc_lo"), (64, "vcc")])
+def test_the_carry_follows_the_wave_size(isadb, wave, carry):
+    assert f"v_cmp_eq_u32_e32 {carry}, src0" in isadb("show", "v_cmp_eq_u32", "--gpu", "gfx1030", "--wave", wave).stdout
+
+
+def test_a_reused_name_is_marked(isadb):
+    assert re.search(r"GFX8 +v_add_u32 .*\(another operation\)", isadb("show", "v_add_u32", "--gpu", "gfx900").stdout)
+
+
+@pytest.mark.parametrize(
+    ("name", "gpu"),
+    [
+        ("v_add_f32", "gfx1030"),
+        ("v_add_f16", "gfx1100"),
+        ("v_cmp_eq_u32", "tonga"),
+        ("image_sample_c_d_cl_o", "gfx1030"),
+        ("buffer_load_dword", "gfx900"),
+        ("v_dual_and_b32", "gfx1200"),
+        ("v_mfma_f32_16x16x4_f32", "gfx942"),
+        ("s_waitcnt", "gfx900"),
+    ],
+)
+def test_a_page_fits_a_screen_and_its_example_assembles(isadb, name, gpu):
+    lines = isadb("show", name, "--gpu", gpu).stdout.splitlines()
+    (example,) = [line.removeprefix("Example").strip() for line in lines if line.startswith("Example")]
+    assert name in example
+    assert isadb("encode", "--gpu", gpu, example).exit_code == 0
+    assert len(lines) <= 66
+    assert [line for line in lines if len(line) > 80 and example not in line] == []
+
+
+def test_nvptx_shows_its_ptx_syntax(isadb):
+    result = isadb("show", "atom.shared.min.s64", "--target", "nvptx", "--gpu", "sm_80")
+    assert "atom.shared.min.s64 B64, [" in result.stdout
+    assert "does not say which GPUs" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "key", "member"),
+    [
+        ("VSrcB32", "operand class", "instructions", "v_mov_b32"),
+        ("VReg_64_Align2", "operand class", "instructions", "v_fma_f64"),
+        ("isGFX10Only", "predicate", "formula", "not gfx11-insts"),
+        ("isWave64", "predicate", "gpus", "gfx1100"),
+        ("dot2-insts", "feature", "instructions", "v_dot2_i32_i16"),
+        ("exec_lo", "register", "written_by", "s_and_saveexec_b64"),
+        ("MI300X", "gpu", "features", "mai-insts"),
+        ("rdna3", "gpu", "processors", "gfx1103"),
+    ],
+)
+def test_other_things_have_pages(as_json, isadb, name, kind, key, member):
+    (subject,) = as_json("show", name)
+    assert subject["kind"] == kind
+    assert member in subject[key]
+    page = isadb("show", name).stdout
+    assert page.startswith(subject["name"])
+    assert max(map(len, page.splitlines())) <= 80
+
+
+def test_a_gpu_narrows_the_instructions_of_a_class(as_json):
+    (subject,) = as_json("show", "VSrc_b32", "--gpu", "gfx1030")
+    listed = as_json("query", "--operand", "VSrc_b32", "--gpu", "gfx1030")
+    assert set(subject["instructions"]) == {each["mnemonic"] for each in listed}
