@@ -84,6 +84,8 @@ class _Side:
         self.notes = [self._gpu.choice.note] if self._gpu.choice.note else []
         if unknown:
             self.notes.append(f"left out {unknown:,} records: source {source} does not say which GPUs have them")
+        if not any(entry.format for entry in entries):
+            self.notes.append(f"source {source} does not give opcodes and syntax, so changes are unknown")
         if not catalog.table_set.is_complete:
             self.notes.append(f"source {source} holds only a sample of the records")
         self._bits = dict(

@@ -134,6 +134,10 @@ def test_a_sample_does_not_say_what_was_added(as_json):
     assert not any("operands" in each for each in found["changed"])
 
 
+def test_no_changes_from_a_source_without_opcodes_come_with_a_warning(isadb):
+    assert "changes are unknown" in isadb("diff", "gfx900", "gfx1030", "--source", "excerpts").stderr
+
+
 def test_a_source_that_cannot_answer_says_so(isadb):
     result = isadb("diff", "sm_80", "sm_90", "--target", "nvptx")
     assert result.exit_code == 1
