@@ -110,7 +110,7 @@ def _search(reading: Reading, format: ListFormat, only_sql: bool) -> None:
     if only_sql:
         print(search.statement(shape))
     elif shape != "rows":
-        sys.stdout.writelines(f"{value}\n" for (value,) in search.rows(shape))
+        sys.stdout.write("".join(f"{value}\n" for (value,) in search.rows(shape)))
     elif format == ListFormat.table:
         _write_table(search, reading.by_mnemonic)
     else:

@@ -219,10 +219,28 @@ class Criteria:
             if name in bits:
                 holds = f"(r.ts_flags | coalesce(pseudo.ts_flags, 0)) >> {bits[name]} & 1"
                 conditions.append(Condition(holds, "r.ts_flags IS NULL", "target flags"))
+            elif name == "Pseudo":
+                conditions.append(Condition(has_flag("r.flag_set_id", name), "r.flag_set_id IS NULL", "flags"))
             else:
-                flags = "r.flag_set_id" if name == "Pseudo" else "coalesce(pseudo.flag_set_id, r.flag_set_id)"
-                conditions.append(Condition(has_flag(flags, name), f"{flags} IS NULL", "flags"))
+                conditions.append(self._mcid_flag(name))
         return either(conditions)
+
+    def _mcid_flag(self, name: str) -> Condition:
+        flags = "coalesce(pseudo.flag_set_id, r.flag_set_id)"
+        condition = Condition(has_flag(flags, name), f"{flags} IS NULL", "flags")
+        linked = "SELECT 1 FROM record WHERE pseudo_id > 0 AND +table_set_id = {} LIMIT 1"
+        lender = default_source(self._table_set)
+        if not lender or self._rows(linked.format(self._table_set.id)) or not self._rows(linked.format(lender.id)):
+            return condition
+        # The target keeps an instruction's meaning on its pseudo, and this source does not say which that is.
+        having = f"SELECT 1 FROM record r WHERE +table_set_id = :id AND {has_flag('r.flag_set_id', name)}"
+        if self._rows(f"{having} LIMIT 1") and not self._rows(f"{having} AND {MAY_BE_REAL} LIMIT 1"):
+            return condition._replace(unknown=MAY_BE_REAL, lacks=f"flags or links to pseudos, which alone have {name}")
+        self.notes.append(
+            f"source {self._table_set.source} does not link real records to their pseudos, "
+            "so they are judged by their own flags, which LLVM leaves incomplete"
+        )
+        return condition
 
     def _implicit(self, column: str, value: str) -> Condition:
         """Any register that shares bits with the one named counts."""

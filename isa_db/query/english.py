@@ -301,7 +301,9 @@ class _Question:
         if not words:
             return
         word = words[0]
-        if word.role is Role.VERB:
+        if word.meaning == "requires":
+            cause = "it takes a predicate or a feature"
+        elif word.role is Role.VERB:
             cause = "it takes a register that is used implicitly, such as EXEC, VCC, SCC or M0"
         elif word.role in (Role.NOT, Role.NON, Role.EXCEPT):
             cause = "it negates nothing here"

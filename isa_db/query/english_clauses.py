@@ -402,6 +402,8 @@ class Clauses:
             else:
                 self._negation = self._negation or last.negation
             is_flag_set = last.word.lower == "set" and self._last and self._last[0].kind == "flag"
+            if last.word.meaning == "requires" and all(atom.kind in ("gpu", "wave") for atom in self.atoms):
+                self.unplaced.append(last.word)
             self.unplaced += [v.word for v in self._verbs if v.word.meaning in _REGISTER_VERBS and not is_flag_set]
         self._drop_negation()
         if self._joiner and self._joiner.role is Role.OR:

@@ -88,7 +88,7 @@ class Terms:
             offer = f"; for the names that contain it, write *{text.lower()}*"
         else:
             offer = did_you_mean(text, (name for name in known if _is_near(text, name))) or _VOCABULARY
-        return IsadbError(f'cannot read "{text if text.isprintable() else ascii(text)}"{offer}')
+        return IsadbError(f'cannot read "{text}"{offer}')
 
     def _column(self, statement: str, *parameters: str) -> list[str]:
         return [row[0] for row in self._table_set.connection.execute(statement, (self._table_set.id, *parameters))]

@@ -160,6 +160,8 @@ _WORD = re.compile(r"->|[,;]|(?:\[[^\]\s]*\]|[^\s,;()\"`=](?<!-(?=>)))+")
 def split_words(question: str) -> list[str]:
     if len(question) > LONGEST_QUESTION:
         raise IsadbError(f"a question may have at most {LONGEST_QUESTION} characters")
+    if not "".join(question.removeprefix("\ufeff").split()).isprintable():
+        raise IsadbError(f"the question has a character that cannot be printed: {question!a}")
     text = question.translate(str.maketrans("\u2018\u2019\u201c\u201d\u2011\u2013\u2014\ufeff", "''\"\"-   "))
     for pattern, replacement in _CONTRACTIONS if re.search(_MAY_CONTRACT, text.lower()) else ():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE)
@@ -190,6 +192,7 @@ def segment(words: list[str], gpu: Callable[[str], bool], term: Callable[[str], 
 def _without_ambiguity(words: list[Word]) -> list[Word]:
     """Some words ask for a comparison only beside GPUs: "compare", "add", "change"."""
     gpus = sum(word.role is Role.GPU for word in words)
+    has_opcode = any(word.meaning == "opcode" for word in words)
     settled = []
     for place, word in enumerate(words):
         is_property = any(after.role is Role.NOUN or after.meaning == "flag" for after in words[place + 1 : place + 2])
@@ -199,9 +202,7 @@ def _without_ambiguity(words: list[Word]) -> list[Word]:
             word = Word(word.text, Role.CHANGE, "added")
         elif word.role is Role.VERB and word.lower[:5] == "chang" and all(w.role is not Role.TERM for w in words):
             word = Word(word.text, Role.CHANGE, "changed")
-        elif word.role is Role.SHARED and gpus > 1:
-            word = Word(word.text, Role.FILLER)
-        elif word.lower == "from" and gpus < 2 and not any(each.meaning == "opcode" for each in words):
+        elif (word.role is Role.SHARED and gpus > 1) or (word.lower == "from" and gpus < 2 and not has_opcode):
             word = Word(word.text, Role.FILLER)
         settled.append(word)
     return settled

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import product
 from typing import Literal
 
 from isa_db.errors import IsadbError, did_you_mean
@@ -13,7 +14,7 @@ Kind = Literal["class", "predicate", "feature", "register", "flag", "encoding"]
 
 _NAMES: dict[Kind, str] = {
     "class": """SELECT name FROM assembler_class WHERE table_set_id = :id
-        UNION SELECT name FROM register_class WHERE table_set_id = :id""",
+        UNION ALL SELECT name FROM register_class WHERE table_set_id = :id""",
     "predicate": "SELECT name FROM predicate WHERE table_set_id = :id",
     "feature": "SELECT name FROM feature WHERE table_set_id = :id",
     "register": "SELECT name FROM register WHERE table_set_id = :id",
@@ -26,6 +27,7 @@ _NAMES: dict[Kind, str] = {
         SELECT name FROM formats WHERE EXISTS (SELECT 1 FROM record WHERE format = formats.name AND +table_set_id = :id)
         """,
 }
+_KEY = "lower(replace(replace(name, '_', ''), '-', ''))"  # `name_key` in SQL
 EXTENSIONS = ("SDWA", "DPP16", "DPP8", "NSA")
 _NOUNS: dict[Kind, tuple[str, str]] = {  # a kind's name, and the argument of `isadb list`
     "class": ("operand class", "operands"),
@@ -50,7 +52,8 @@ def name_key(name: str) -> str:
 
 
 def known_names(table_set: TableSet, kind: Kind) -> list[str]:
-    names = [name for (name,) in table_set.connection.execute(_NAMES[kind], {"id": table_set.id})]
+    rows = table_set.connection.execute(_NAMES[kind], {"id": table_set.id})
+    names = list(dict.fromkeys(name for (name,) in rows))
     return [*names, *EXTENSIONS] if kind == "encoding" and names else names
 
 
@@ -116,26 +119,29 @@ def _keys(kind: Kind, name: str) -> list[str]:
 def _find_spelt(table_set: TableSet, kind: Kind, name: str) -> list[str]:
     if kind == "register":
         return _find_register(table_set, name)
-    known, keys = known_names(table_set, kind), _keys(kind, name)
-    if kind == "encoding" and keys[0] == "dpp":
-        keys = ["dpp16", "dpp8"]
-        return [each for each in known if name_key(each) in keys]
+    keys = _keys(kind, name)
+    if kind == "encoding":
+        keys = ["dpp16", "dpp8"] if keys[0] == "dpp" else keys
+        return [each for each in known_names(table_set, kind) if name_key(each) in keys]
     if kind == "flag":  # DOT for IsDOT
         keys.append(f"is{keys[0]}")
-    spellings: dict[str, list[str]] = {}
-    for each in known:
-        spellings.setdefault(name_key(each), []).append(each)
-    return next((spellings[key] for key in keys if key in spellings), [])
+    select = f"SELECT DISTINCT name FROM ({_NAMES[kind]}) WHERE {_KEY} = :key ORDER BY name"
+    for key in dict.fromkeys(keys):
+        if found := [each for (each,) in table_set.connection.execute(select, {"id": table_set.id, "key": key})]:
+            return found
+    return []
 
 
 def _find_register(table_set: TableSet, name: str) -> list[str]:
     typed = "".join(name.rpartition("::")[2].split())
-    spellings = typed, typed.upper(), typed.lower()
-    attempts = [(f"{column} IN (?, ?, ?)", spellings) for column in ("name", "text")]  # these use an index
-    for test, values in (*attempts, ("? COLLATE NOCASE IN (name, text)", (typed,))):
-        select = f"SELECT name FROM register WHERE +table_set_id = ? AND {test} ORDER BY +id"
-        if found := [each for (each,) in table_set.connection.execute(select, (table_set.id, *values))]:
-            return found
+    starts = {"".join(letters) for letters in product(*((letter.upper(), letter.lower()) for letter in typed[:2]))}
+    for column in ("name", "text"):
+        # The range lets SQLite use the index, which minds letter case.
+        select = f"""SELECT name FROM register WHERE +table_set_id = :id
+            AND {column} BETWEEN :start AND :start || '~' AND {column} = :typed COLLATE NOCASE"""
+        keys = ({"id": table_set.id, "start": start, "typed": typed} for start in starts)
+        if found := sorted(each for key in keys for (each,) in table_set.connection.execute(select, key)):
+            return [typed] if typed in found else found
     return []
 
 

@@ -11,10 +11,11 @@ from isa_db.query.filters import Filter, Filters
 from isa_db.query.on_gpu import Gpu
 from isa_db.store.database import TableSet
 
-Shape = Literal["rows", "names", "count"]
+Shape = Literal["rows", "names", "count", "records"]  # "records" are the rows, or those that they sum up
 
 RECORD_COLUMNS = ("name", "mnemonic", "format", "extension", "opcode", "syntax")
 MNEMONIC_COLUMNS = ("name", "mnemonic", "formats", "records")
+_NOT_OF_PSEUDOS = ("gpu", "wave", "encoding", "opcode")  # that a pseudo has none says nothing of a source
 _FROM = "FROM record r LEFT JOIN record pseudo ON pseudo.id = r.pseudo_id"
 
 
@@ -37,7 +38,7 @@ class Search:
                 self._conditions[each] = either(criteria.condition(each.option, value) for value in each.values)
         self._notes += criteria.notes
         for each, condition in self._conditions.items():
-            among = MAY_BE_REAL if each.option in ("gpu", "wave") else "1"  # that no GPU has a pseudo answers nothing
+            among = MAY_BE_REAL if each.option in _NOT_OF_PSEUDOS else "1"
             if condition.unknown and not self._any(f"{among} AND ({condition.undecided()}) IS NOT TRUE"):
                 raise IsadbError(
                     f"source {table_set.source} gives no {condition.lacks} for {table_set.target}, which {each} needs"
@@ -46,17 +47,14 @@ class Search:
     def statement(self, shape: Shape = "rows") -> str:
         if shape == "count":
             return f"SELECT count({'DISTINCT r.mnemonic' if self._by_mnemonic else '*'}) AS count\n{self._body()}"
-        if self._by_mnemonic:
+        if self._by_mnemonic and shape != "records":
             more = (
                 ", r.mnemonic,\n  replace(group_concat(DISTINCT r.format), ',', ', ') AS formats, count(*) AS records"
             )
-            return (
-                f"SELECT r.mnemonic AS name{more if shape == 'rows' else ''}\n{self._body()}\n"
-                "  AND r.mnemonic IS NOT NULL\nGROUP BY 1 ORDER BY 1"
-            )
+            return f"SELECT r.mnemonic AS name{more if shape == 'rows' else ''}\n{self._body()}\nGROUP BY 1 ORDER BY 1"
         syntax = f"(SELECT syntax FROM instructions WHERE name = r.name AND {self._key}) AS syntax"
         more = f", r.mnemonic, r.format, r.extension, r.opcode,\n  {syntax}"
-        return f"SELECT r.name{more if shape == 'rows' else ''}\n{self._body()}\nORDER BY +r.name"
+        return f"SELECT r.name{'' if shape == 'names' else more}\n{self._body()}\nORDER BY +r.name"
 
     def rows(self, shape: Shape = "rows") -> Iterator[tuple[Any, ...]]:
         return self._table_set.connection.execute(self.statement(shape))
@@ -85,7 +83,7 @@ class Search:
                 lacks = " or ".join(lacks for (lacks, _), is_lacking in zip(doubts, lacking, strict=True) if is_lacking)
                 lacks = " or ".join(dict.fromkeys(lacks.split(" or ")))
                 found.append(f"{_records(count)} could not be judged: {self._table_set.source} lacks their {lacks}")
-        if self._by_mnemonic and (count := self._one(f"SELECT count(*) {self._body()}\nAND r.mnemonic IS NULL")[0]):
+        if self._by_mnemonic and (count := self._one(f"SELECT count(*) {self._body('IS NULL')}")[0]):
             found.append(f"{_records(count)} without a mnemonic, such as pseudos, left out")
         return found
 
@@ -127,10 +125,11 @@ class Search:
         # The + keeps SQLite from reading the whole table set where a filter has a better index.
         return f"+r.table_set_id = (SELECT id FROM table_set WHERE {self._key})"
 
-    def _body(self) -> str:
+    def _body(self, mnemonic: str = "IS NOT NULL") -> str:
         clauses = [
             f"-- {each}\nAND {condition.passes(each.is_negated)}" for each, condition in self._conditions.items()
         ]
+        clauses += [f"AND r.mnemonic {mnemonic}"] if self._by_mnemonic else []
         uses_pseudo = any(each.option in ("flag", "encoding") for each in self._conditions)
         lines = [_FROM if uses_pseudo else "FROM record r", f"WHERE {self._own()}"]
         return "\n".join([*lines, *(indent(clause, "  ") for clause in clauses)])

@@ -7,12 +7,10 @@ from isa_db.query.names import default_source
 from isa_db.store.database import TableSet
 
 _OF_SET = "source = :source AND target = :target"
-_OTHER_NAMES = """(SELECT replace(group_concat(name), ',', ', ') FROM processor_name
-    WHERE processor_id = g.id AND kind IN ('code name', 'product'))"""
-_FAMILY_NAMES = """(SELECT replace(group_concat(name), ',', ', ') FROM processor_name
-    WHERE processor_id = g.id AND kind NOT IN ('code name', 'product'))"""
+_OTHER_NAMES = """(SELECT group_concat(name, ', ') FROM
+    (SELECT name FROM processor_name WHERE processor_id = g.id ORDER BY position))"""
 _STATEMENTS = {
-    "gpus": f"""SELECT name, generation, architecture, {_OTHER_NAMES} AS other_names, {_FAMILY_NAMES} AS family_names
+    "gpus": f"""SELECT name, generation, architecture, {_OTHER_NAMES} AS other_names
         FROM processor g WHERE table_set_id = :id
         ORDER BY is_generic, length(generation), generation, length(name), name""",
     "operands": """SELECT c.name, 'assembler' AS kind, coalesce(c.description, 'the word ' || c.keyword) AS description

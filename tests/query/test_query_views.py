@@ -1,0 +1,42 @@
+"""The views over the bundled data."""
+
+from pathlib import Path
+
+import pytest
+
+from isa_db.store.database import connect
+from isa_db.store.views import VIEWS
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_views_and_their_columns_only_grow():
+    """Users' SQL relies on these, in this order. Add a new column at the end, here and in the view."""
+    lines = Path(__file__).with_name("view_columns.txt").read_text(encoding="utf-8").splitlines()
+    promised = {view: columns.split() for view, _, columns in (line.partition(": ") for line in lines)}
+    connection = connect()
+    views = [name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'view'")]
+    columns = "SELECT name FROM pragma_table_info(?)"
+    assert {view: [name for (name,) in connection.execute(columns, (view,))] for view in views} == promised
+
+
+def test_the_manual_names_every_view():
+    page = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8")
+    assert [view.name for view in VIEWS if f"`{view.name}`" not in page] == []
+
+
+@pytest.mark.parametrize(
+    ("record", "syntax"),
+    [
+        ("V_ADD_F32_e64_gfx10", "v_add_f32_e64 vdst, src0, src1 [clamp] [omod]"),
+        ("S_LOAD_DWORD_IMM_gfx10", "s_load_dword sdst, sbase[, offset] [cpol]"),
+        ("DS_PARAM_LOAD_gfx12", "ds_param_load vdst, attr.chan [wait_va_vdst] [wait_vm_vsrc]"),
+    ],
+)
+def test_syntax(record, syntax):
+    assert connect().execute("SELECT syntax FROM instructions WHERE name = ?", (record,)).fetchall() == [(syntax,)]
+
+
+def test_target_flags_come_from_the_pseudo_too():
+    select = "SELECT is_own FROM instruction_target_flags WHERE instruction = ? AND flag = 'IsDOT'"
+    assert connect().execute(select, ["V_DOT2ACC_F32_F16_dpp8_gfx11"]).fetchall() == [(0,)]
