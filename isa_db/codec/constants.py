@@ -14,6 +14,7 @@ _INTEGERS = {**{_ZERO + value: value for value in range(65)}, **{192 + value: -v
 _FLOATS = dict(enumerate((0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0), 240))
 _INVERSE_TWO_PI = 248
 _INVERSE_TWO_PI_BITS = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
+_PRINTED_INVERSE_TWO_PI = 0x3FC45F306725FEED  # 0.15915494
 _EXPONENT_AND_FRACTION_BITS = {"f16": (5, 10), "bf16": (8, 7), "f32": (8, 23)}
 
 
@@ -54,6 +55,8 @@ def narrow_float(bits: int, form: str) -> int | None:
     """A double in a narrower format, rounded to nearest even; None if it overflows or underflows."""
     if form == "f64":
         return bits
+    if bits == _PRINTED_INVERSE_TWO_PI:  # the constant is truncated, so rounding could miss it
+        return _INVERSE_TWO_PI_BITS[form]
     exponent_bits, fraction_bits = _EXPONENT_AND_FRACTION_BITS[form]
     (value,) = struct.unpack("<d", bits.to_bytes(8, "little"))
     sign = bits >> 63 << exponent_bits + fraction_bits
@@ -81,9 +84,9 @@ class InlineConstants:
         if number_type == "i16":  # LLVM prints these as the bits of a half, though the hardware reads a single
             halves = inline_constants("f16", has_inverse_two_pi, False)._codes
             self.texts |= {code: hex(bits) for bits, code in halves.items() if code in floats}
+        if is_splat:  # a float fills both halves
+            floats = {code: bits * 0x10001 for code, bits in floats.items()}
         self._codes = {value & (1 << self._compared) - 1: code for code, value in (_INTEGERS | floats).items()}
-        if is_splat:  # the constant fills both halves
-            self._codes = {(value & 0xFFFF) * 0x10001: code for value, code in self._codes.items()}
 
     def code(self, value: int) -> int | None:
         return self._codes.get(value & (1 << self._compared) - 1)

@@ -32,7 +32,7 @@ class Candidate:
         self.rank = (
             "assembler_only" in facts,
             not decoder.gpu.is_usual(record),
-            "has_halves" not in facts,
+            ("has_halves" in facts) != bool(decoder.gpu.configuration.true16),
             0 if "image" in facts else -layout.mask.bit_count(),
             record.predicate_set_id is None,
             facts.get("address_words", 0),
@@ -88,9 +88,13 @@ class Decoder:
         if faulty or unselected:
             return faulty or unselected.read(window, word)  # type: ignore[union-attr]
         if len(window) < 4:
-            return Instruction(window, None, None, None, f"an instruction needs 4 bytes, but only {len(window)} are left")
+            return Instruction(
+                window, None, None, None, f"an instruction needs 4 bytes, but only {len(window)} are left"
+            )
         if not formats:
-            return Instruction(window[:4], None, None, None, f"{self.gpu.name} has no format that starts with these bits")
+            return Instruction(
+                window[:4], None, None, None, f"{self.gpu.name} has no format that starts with these bits"
+            )
         table, opcode_mask, form = formats[-1]
         return self._nearest(form, table[word & opcode_mask], window, word)
 

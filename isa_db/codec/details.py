@@ -50,7 +50,9 @@ def list_fields(printer: Printer | None, data: bytes) -> list[BitField]:
     fields = []
     free = everything
     for name, mask, meaning in owners:
-        fields += [BitField(name, lsb, width, word >> lsb & (1 << width) - 1, meaning) for lsb, width in spans(mask & free)]
+        fields += [
+            BitField(name, lsb, width, word >> lsb & (1 << width) - 1, meaning) for lsb, width in spans(mask & free)
+        ]
         free &= ~mask
     return sorted(fields, key=lambda field: field.lsb)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from isa_db.codec.compiler import Compiler
 from isa_db.codec.form import Form
-from isa_db.codec.gpu import MatchRow
+from isa_db.codec.gpu import MatchRow, Traits
 from isa_db.codec.instruction import Encoded
 from isa_db.codec.memo import Memo
 from isa_db.codec.reader import Scope
@@ -67,7 +67,11 @@ class Encoder:
 
     def _read_chunk(self, chunk: str) -> list[Term]:
         """Its terms, unless their meaning could depend on the rest of the line or on a symbol."""
-        if not chunk.strip() or chunk.rstrip()[-1] == "," or "[" in (chunk.lstrip()[0], chunk.partition(",")[2].lstrip()[:1]):
+        if (
+            not chunk.strip()
+            or chunk.rstrip()[-1] == ","
+            or "[" in (chunk.lstrip()[0], chunk.partition(",")[2].lstrip()[:1])
+        ):
             return _UNREADABLE
         try:
             return read_terms(chunk, 0, Scope(self._gpu, NO_SYMBOLS))
@@ -130,8 +134,11 @@ class Encoder:
         if not chosen:
             others = [each for each in _SUFFIXES if any(self._has_suffix(row, each) for row in rows)]
             return Spelling([], error=f"{mnemonic} has no {suffix} form on {gpu.name}; it has {', '.join(others)}")
-        chosen.sort(key=lambda row: row.record.traits.format == "VOPD3")
+        chosen.sort(key=lambda row: self._is_last_resort(row.record.traits))
         return Spelling([Form(self._compiler, row, foldable) for row in chosen], warning)
+
+    def _is_last_resort(self, traits: Traits) -> bool:
+        return traits.format == "VOPD3" and "prefers_vopd3" not in self._gpu.facts[traits.fact_set_id]
 
     def _has_suffix(self, row: MatchRow, suffix: str) -> bool:
         if not suffix:

@@ -120,7 +120,9 @@ class Form:
                     raise EncodeError(self._describe_clash(earlier, term), term.start + 1)
             if placed.literal:
                 if literal and (literal != placed.literal or fixups or placed.unresolved):
-                    raise EncodeError("an instruction holds one literal, but this has two different ones", term.start + 1)
+                    raise EncodeError(
+                        "an instruction holds one literal, but this has two different ones", term.start + 1
+                    )
                 literal = placed.literal
             if placed.unresolved:
                 place = ("literal", offset, placed.literal.size) if placed.literal else ("branch", 0, 2)
@@ -140,7 +142,9 @@ class Form:
         pieces = self.pieces
         if self._arrange and (arranged := self._arrange(terms)) is None:
             culprit = next(term for term in terms if term.key == "format")
-            return {}, Mismatch(terms.index(culprit), True, culprit.start + 1, "format belongs after the offset register")
+            return {}, Mismatch(
+                terms.index(culprit), True, culprit.start + 1, "format belongs after the offset register"
+            )
         terms = arranged or terms if self._arrange else terms
         taken: dict[str, Term] = {}
         index = 0
@@ -162,6 +166,8 @@ class Form:
             end = terms[-1].start + len(terms[-1].text) if terms else 0
             return Mismatch(index, False, end + 1, f"too few operands: expected {piece.admits()}")
         term = terms[index]
+        if term.text in scope.gpu.all_register_names and not term.register:
+            return Mismatch(index, True, term.start + 1, f"{scope.gpu.name} has no register {term.text}")
         if term.text.isidentifier() and "lower case" in (hint := undefined_symbol(scope.gpu, term.text)):
             return Mismatch(index, True, term.start + 1, hint)
         return Mismatch(index, False, term.start + 1, f"expected {piece.admits()}, not {term.text}")
@@ -172,7 +178,9 @@ class Form:
         for piece in modifiers:
             if _learn(piece, {}, term, scope) != _NO_FIT:
                 order = " ".join("cache-policy" if each.role == "cpol" else each.keyword for each in modifiers)
-                return Mismatch(index, True, term.start + 1, f"{term.text} is repeated or out of order; the order is: {order}")
+                return Mismatch(
+                    index, True, term.start + 1, f"{term.text} is repeated or out of order; the order is: {order}"
+                )
         if term.register or not (term.key or term.members or term.text.isidentifier()):
             return Mismatch(index, False, term.start + 1, f"too many operands: {term.text}")
         offer = did_you_mean(term.key or term.text, (piece.keyword for piece in modifiers))

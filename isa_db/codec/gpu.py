@@ -108,7 +108,9 @@ class RegisterClass:
         self.words = max(1, bits // 32)
         self.has_halves = "v0.l" in texts
         first = "0.l" if self.has_halves else "0" if self.words == 1 else f"[0:{self.words - 1}]"
-        self.banks = "".join(bank for bank in "vas" if bank + first in texts)
+        self.banks = "".join(
+            bank for bank in "vas" if bank + (first.removesuffix(".l") if bank == "s" else first) in texts
+        )
 
 
 _RECORD = f"""r.name, r.mnemonic, printed_name, opcode, r.mode_set_id, r.predicate_set_id,
@@ -156,7 +158,12 @@ class Gpu:
             FROM match_row m JOIN record r ON r.id = record_id
             WHERE m.mnemonic = ? AND m.table_set_id = ? AND layout_id IS NOT NULL ORDER BY m.id"""
         rows = self.execute(select, (mnemonic, self.table_set.id))
-        return [MatchRow(_record(row), row[-3], row[-2]) for row in rows if self._holds[row[-1]]]
+        usable = [MatchRow(_record(row), row[-3], row[-2]) for row in rows if self._holds[row[-1]]]
+        return usable if self.configuration.is_custom else [row for row in usable if self._is_offered(row.record)]
+
+    def _is_offered(self, record: Record) -> bool:
+        """A record that only lacks a feature stays, so that a rule can name the feature."""
+        return self.is_usual(record) or any(fact.startswith("needs ") for fact in self.facts[record.traits.fact_set_id])
 
     def records_with_opcode(self, format_name: str, opcode: int) -> list[Record]:
         select = f"SELECT {_RECORD} FROM record r WHERE format = ? AND opcode = ? AND table_set_id = ? ORDER BY id"
@@ -194,7 +201,9 @@ class Gpu:
     @cached_property
     def all_register_names(self) -> frozenset[str]:
         """Those of any GPU."""
-        rows = self.execute("SELECT name FROM symbol WHERE kind = 'register' AND table_set_id = ?", (self.table_set.id,))
+        rows = self.execute(
+            "SELECT name FROM symbol WHERE kind = 'register' AND table_set_id = ?", (self.table_set.id,)
+        )
         return frozenset(name for (name,) in rows)
 
     def class_named(self, name: str) -> RegisterClass:

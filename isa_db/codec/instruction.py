@@ -71,7 +71,9 @@ class Instruction:
         self._printer = printer
 
     def __repr__(self) -> str:
-        notes = "".join(f", {name}={note!r}" for name, note in (("error", self.error), ("warning", self.warning)) if note)
+        notes = "".join(
+            f", {name}={note!r}" for name, note in (("error", self.error), ("warning", self.warning)) if note
+        )
         return f"Instruction({self.data.hex(' ')!r}, {self.text!r}{notes})"
 
     @property

@@ -55,7 +55,9 @@ class Printer:
         self._head = record.printed_name
         self._size = subject.layout.size
         self._checks = template.checks
-        self._tables = [(subject.shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in template.printed]
+        self._tables = [
+            (subject.shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in template.printed
+        ]
         self._branch = next((piece for _, piece in template.printed if isinstance(piece, Branch)), None)
         self.unused = (1 << 8 * self._size) - 1 & ~subject.layout.mask
         for _, piece in template.printed:

@@ -33,7 +33,9 @@ class Register(NamedTuple):
     @property
     def is_inline_value(self) -> bool:
         """A read-only value such as src_scc, which may stand wherever an inline constant may."""
-        return not self.bank and (self.text == "null" or (self.value >= _FIRST_READ_ONLY_CODE and "lds" not in self.text))
+        return not self.bank and (
+            self.text == "null" or (self.value >= _FIRST_READ_ONLY_CODE and "lds" not in self.text)
+        )
 
 
 def register_text(bank: str, first: int, words: int, half: str = "") -> str:

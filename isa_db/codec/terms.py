@@ -58,7 +58,9 @@ def read_terms(text: str, start: int, scope: Scope, has_address_list: bool = Fal
             term = _read_term(reader)
             group = _GROUPS.get(term.key or term.text)
             last = terms[-1] if group and terms and (group == "format" or not follows_comma) else None
-            if last and group == _GROUPS.get(last.members[0].key or last.members[0].text if last.members else last.key or last.text):
+            if last and group == _GROUPS.get(
+                last.members[0].key or last.members[0].text if last.members else last.key or last.text
+            ):
                 terms[-1] = joined = Term(text[last.start : reader.position], last.start)
                 joined.members = (*(last.members or (last,)), term)
             else:
@@ -153,7 +155,11 @@ def _read_source(reader: Reader, term: Term) -> None:
                 if reader.take_call(name):
                     modifiers.add(name)
                     closers.append(")")
-    if sees_register(reader):
+    if {"lit", "lit64"} <= modifiers:
+        reader.fail("lit() and lit64() exclude each other", term.start)
+    if reader.peek_name() == "null" and "null" not in reader.scope.gpu.names["register"].values:
+        reader.name()  # no register here, but it may be an export's target
+    elif sees_register(reader):
         if modifiers & {"lit", "lit64"}:
             reader.fail("lit() takes a number")
         term.register = read_register(reader)

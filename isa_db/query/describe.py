@@ -1,8 +1,6 @@
 """Finding the records that a name stands for, and describing each as `show` and `export` give it."""
 
 import re
-from functools import reduce
-from operator import or_
 from typing import Any, NamedTuple
 
 from isa_db.errors import IsadbError
@@ -119,7 +117,6 @@ class Describer:
         self._gpu = gpu
         self._operands: dict[tuple[int | None, int | None, int], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
-        self._lengths: dict[tuple[int | None, int | None], int] = {}
         self._latencies: dict[tuple[int | None, str], int | None] = {}
 
     def describe(self, entry: Entry) -> Description:
@@ -190,7 +187,7 @@ class Describer:
         layout = self._catalog.layout(entry.layout_id)
         if layout is None:
             return None
-        mask = layout.mask and layout.mask | self._length_bits(entry)
+        mask = layout.mask
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
             self._fields[entry.layout_id] = None if layout.fields is None else fields
@@ -203,18 +200,6 @@ class Describer:
             "match": None if mask is None else hex(fixed_bits(layout, entry.opcode) & mask),
             "fields": self._fields[entry.layout_id],
         }
-
-    def _length_bits(self, entry: Entry) -> int:
-        """The count of an image's extra address words. LLVM's decoder overlooks some of it, so masks can lack it."""
-        if entry.extension != "NSA":
-            return 0
-        if (entry.mode_set_id, entry.opcode) not in self._lengths:
-            select = """SELECT DISTINCT base FROM record JOIN layout l ON l.id = layout_id
-                WHERE format = ? AND opcode = ? AND +mode_set_id IS ? AND extension = 'NSA'"""
-            texts = self._catalog.column(select, entry.format, entry.opcode, entry.mode_set_id)
-            bases = [int(base, 16) for base in texts]
-            self._lengths[entry.mode_set_id, entry.opcode] = reduce(or_, (base ^ bases[0] for base in bases), 0)
-        return self._lengths[entry.mode_set_id, entry.opcode]
 
 
 def fixed_bits(layout: Layout, opcode: int | None) -> int:

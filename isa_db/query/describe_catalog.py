@@ -223,10 +223,7 @@ class OnGpu:
             verdicts = [is_here(*key) for is_here in self._tests]
             found = tuple(each for each, verdict in zip(self.configurations, verdicts, strict=True) if verdict)
             self._found[key] = None if not found and None in verdicts else found
-        found_here = self._found[key]
-        if found_here and entry.mnemonic in self.aliases:  # the assembler rewrites the name before it matches
-            return tuple(each for each in found_here if each.mode_id not in self.aliases[entry.mnemonic])
-        return found_here
+        return self._found[key]
 
     @cached_property
     def aliases(self) -> dict[str | None, dict[int | None, str]]:

@@ -61,7 +61,9 @@ class ResourceSize(Flag, kind="resource_size"):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.keyword = "a16" if self.gpu.has("r128-a16") else "r128"
-        self.is_lacking = (self.keyword == "r128" and not self.gpu.has("mimg-r128")) or "TENSOR_CNT" in site.subject.flags
+        self.is_lacking = (
+            self.keyword == "r128" and not self.gpu.has("mimg-r128")
+        ) or "TENSOR_CNT" in site.subject.flags
 
 
 class Named(Piece):

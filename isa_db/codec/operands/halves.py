@@ -10,12 +10,11 @@ _SOURCES = ("src0", "src1", "src2")
 _MOST_ENTRIES = 4
 
 
-def _places(subject: Subject, keyword: str) -> list[int | None]:
-    """The instruction bit of each entry: 0 where there is none, and None where the source has no modifiers."""
+def _places(subject: Subject, keyword: str) -> list[int]:
+    """The instruction bit of each entry, or 0 where it has none."""
 
-    def place(source: str, bit: int) -> int | None:
-        role = f"{source}_modifiers"
-        return subject.bits(role).only(bit) if role in subject.roles else None
+    def place(source: str, bit: int) -> int:
+        return subject.bits(f"{source}_modifiers").only(bit)
 
     if keyword == "op_sel" and "selects_byte" in subject.facts:
         return [place("src0", OP_SEL), place("src0", OP_SEL_HI)]
@@ -34,14 +33,16 @@ class BitList(Keyed, kind="bit_list"):
         super().__init__(site)
         subject = site.subject
         self.places = tuple(_places(subject, self.keyword))
-        self.mask = sum(place or 0 for place in self.places)
+        self.mask = sum(self.places)
         self.usual = int(self.keyword == "op_sel_hi" and "IsPacked" in subject.flags)
-        self.default = self.mask * self.usual
+        self.default = self.mask * self.usual if site.operand else 0
         # The entries that may be set; LLVM drops the others silently unless it refuses them.
         self.allowed = (1 << _MOST_ENTRIES) - 1
         is_dot = "IsDOT" in subject.flags
         if self.keyword.startswith("neg") and (is_dot or subject.has_any("IsWMMA", "IsSWMMAC")):
-            self.allowed &= ~sum(1 << index for index, name in enumerate(_SOURCES) if f"{name}_modifiers" not in subject.roles)
+            self.allowed &= ~sum(
+                1 << index for index, name in enumerate(_SOURCES) if f"{name}_modifiers" not in subject.roles
+            )
         elif self.keyword == "op_sel" and "permutes_lanes" in subject.facts:
             self.allowed = 0b11
         elif is_dot and self.gpu.has("gfx940-insts"):
@@ -59,10 +60,10 @@ class BitList(Keyed, kind="bit_list"):
         warning = None if all(places) or self.usual else f"an entry of {self.keyword} has no bit here and is dropped"
         # A list of zeros leaves the choice of halves to .l and .h.
         fixed = self.mask if chosen and self.keyword == "op_sel" else 0
-        return Placed(sum(place or 0 for place in places), fixed, warning=warning)
+        return Placed(sum(places), fixed, warning=warning)
 
     def show(self, word: int) -> str:
-        entries = [self.usual if place is None else int(bool(word & place)) for place in self.places]
+        entries = [int(bool(word & place)) for place in self.places]
         return "" if all(entry == self.usual for entry in entries) else f"{self.keyword}:{listed(entries)}"
 
     def admits(self) -> str:

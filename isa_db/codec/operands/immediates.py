@@ -15,11 +15,6 @@ _VERSION = 0xFF
 class Immediate(Piece, kind="immediate"):
     """Any number; LLVM keeps what fits."""
 
-    def __init__(self, site: Site) -> None:
-        super().__init__(site)
-        self.names_version = "names_version" in site.subject.facts
-        self.is_hex = "prints_hex" in site.subject.facts
-
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
         if term.is_float and term.expression and self.bits.held >> 16:
             sign = (len(term.expression) - 1) << 63
@@ -29,21 +24,9 @@ class Immediate(Piece, kind="immediate"):
 
     def show(self, word: int) -> str:
         value = self.bits.get(word)
-        if self.names_version and (text := self._version(value)):
-            return text
         constants = inline_constants("i32", self.gpu.has("inv-2pi-inline-imm"), False)
         code = constants.code(value)
-        return hex(value) if code is None or self.is_hex else constants.texts[code]
-
-    def _version(self, value: int) -> str | None:
-        names = self.gpu.names["version"]
-        options = {name: bit for name, bit in names.values.items() if bit > _VERSION and value & bit}
-        if value & ~_VERSION != sum(options.values()):
-            return None
-        text = names.name(value & _VERSION) or str(value & _VERSION)
-        for count, name in enumerate(sorted(options, key=options.__getitem__)):
-            text = f"({text})|{name}" if count else f"{text}|{name}"
-        return text
+        return hex(value) if code is None else constants.texts[code]
 
     def reads_back(self, word: int, text: str) -> bool:
         return "." not in text or super().reads_back(word, text)
@@ -56,16 +39,31 @@ class Sixteen(Piece, kind="signed16"):
     """A 16-bit number, signed or not."""
 
     is_exact = True
-    low = -0x8000
+    low, high = -0x8000, 0xFFFF
+
+    def __init__(self, site: Site) -> None:
+        super().__init__(site)
+        self.names_version = "names_version" in site.subject.facts
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
         value = plain_integer(term, scope)
-        if value is not None and not self.low <= value <= 0xFFFF:
+        if value is not None and not self.low <= value <= self.high:
             raise EncodeError(f"expected a number in {self.low}..65535, not {value}")
         return None if value is None else self.put(value)
 
     def show(self, word: int) -> str:
-        return hex(self.bits.get(word))
+        value = self.bits.get(word)
+        return (self.names_version and self._version(value)) or hex(value)
+
+    def _version(self, value: int) -> str | None:
+        names = self.gpu.names["version"]
+        options = {name: bit for name, bit in names.values.items() if bit > _VERSION and value & bit}
+        if value & ~_VERSION != sum(options.values()):
+            return None
+        text = names.name(value & _VERSION) or str(value & _VERSION)
+        for count, name in enumerate(sorted(options, key=options.__getitem__)):
+            text = f"({text})|{name}" if count else f"{text}|{name}"
+        return text
 
     def admits(self) -> str:
         return f"a number in {self.low}..65535"
@@ -84,7 +82,7 @@ class Branch(Piece, kind="branch"):
     is_exact = True
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
-        if term.expression is None or term.modifiers:
+        if term.expression is None or term.modifiers or term.is_float:
             return None
         value = scope.evaluate(term.expression)
         if value is None:

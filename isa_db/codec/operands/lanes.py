@@ -42,7 +42,9 @@ class DppControl(Piece, kind="dpp_control"):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         subject = site.subject
-        classes = (self.gpu.register_classes[each.register_class_id] for each in subject.operands if each.register_class_id)
+        classes = (
+            self.gpu.register_classes[each.register_class_id] for each in subject.operands if each.register_class_id
+        )
         is_wide = any(each.words == 2 and "v" in each.banks for each in classes) or "wide_dpp" in subject.facts
         self.only_broadcasts = is_wide and self.gpu.has("dpp-64bit")
 
@@ -65,7 +67,9 @@ class DppControl(Piece, kind="dpp_control"):
     def show(self, word: int) -> str:
         value = self.bits.get(word)
         is_quad_perm = value <= _LAST_QUAD_PERM
-        text = f"quad_perm:{listed(_unpack(value, 4, 2))}" if is_quad_perm else self.gpu.names["dpp_control"].name(value)
+        text = (
+            f"quad_perm:{listed(_unpack(value, 4, 2))}" if is_quad_perm else self.gpu.names["dpp_control"].name(value)
+        )
         if text is None:
             raise InvalidBitsError(f"{self.gpu.name} has no DPP control {value:#x}", f"<{value:#x}>")
         if self.only_broadcasts and value not in _ROW_BROADCASTS:
@@ -78,7 +82,9 @@ class DppControl(Piece, kind="dpp_control"):
             if value in _ROW_BROADCASTS or not self.only_broadcasts:
                 name, _, argument = text.partition(":")
                 arguments.setdefault(name, []).append(argument)
-        ranges = {name: f"{each[0]}..{each[-1]}" if len(each) > 2 else "|".join(each) for name, each in arguments.items()}
+        ranges = {
+            name: f"{each[0]}..{each[-1]}" if len(each) > 2 else "|".join(each) for name, each in arguments.items()
+        }
         return ", ".join(f"{name}:{values}" if values else name for name, values in ranges.items())
 
     def samples(self, position: int) -> Iterable[str]:
@@ -189,4 +195,6 @@ class Swizzle(Keyed, kind="swizzle"):
 
     def admits(self) -> str:
         later = ", FFT, ROTATE" if self.gpu.generation >= 9 else ""
-        return f"offset:0..65535, or offset:swizzle(...) with QUAD_PERM, BITMASK_PERM, BROADCAST{later}, SWAP or REVERSE"
+        return (
+            f"offset:0..65535, or offset:swizzle(...) with QUAD_PERM, BITMASK_PERM, BROADCAST{later}, SWAP or REVERSE"
+        )

@@ -51,14 +51,9 @@ class Waitcnt(Macro, kind="waitcnt"):
     """A counter that is not named has its highest value, which waits for nothing."""
 
     kind = "waitcnt"
-    low = -(1 << 63)
+    low, high = -(1 << 63), 1 << 63
     saturating = "_sat"
     may_repeat = True
-
-    def place(self, term: Term, scope: Scope) -> int | Placed | None:
-        if self.kind == "waitcnt" and term.expression and not term.modifiers:
-            return self.put(scope.require(term.expression, 1))
-        return super().place(term, scope)
 
     def unnamed(self) -> int:
         return sum(bits.mask for bits in self.parts.values())
@@ -95,7 +90,7 @@ class Waitcnt(Macro, kind="waitcnt"):
 
 class Depctr(Waitcnt, kind="depctr"):
     kind = "depctr"
-    low = -0x8000
+    low, high = -0x8000, 0xFFFF
     saturating = ""
     may_repeat = False
 
@@ -106,7 +101,7 @@ class Depctr(Waitcnt, kind="depctr"):
 
 class Delay(Macro, kind="delay"):
     kind = "delay"
-    low = -(1 << 63)
+    low, high = -(1 << 63), 1 << 63
 
     def read(self, reader: Reader) -> int:
         value = 0
@@ -138,12 +133,18 @@ class HardwareRegister(Macro, kind="hwreg"):
         values = dict(self._read_braces(reader) if reader.take("{") else self._read_call(reader))
         parts = self.parts
         size = values.get("size", self._WHOLE)
-        return parts["id"].put(values.get("id", 0)) | parts["offset"].put(values.get("offset", 0)) | parts["size"].put(size - 1)
+        return (
+            parts["id"].put(values.get("id", 0))
+            | parts["offset"].put(values.get("offset", 0))
+            | parts["size"].put(size - 1)
+        )
 
     def _read_value(self, reader: Reader, name: str) -> tuple[str, int]:
         if name == "id":
             return name, reader.symbol_or_integer("hwreg", "hardware register", self.parts["id"].held)
-        return name, reader.integer_in(1, self._WHOLE, "the width") if name == "size" else reader.integer_in(0, 31, name)
+        return name, reader.integer_in(1, self._WHOLE, "the width") if name == "size" else reader.integer_in(
+            0, 31, name
+        )
 
     def _read_call(self, reader: Reader) -> Iterator[tuple[str, int]]:
         self.open(reader, "hwreg")
@@ -188,7 +189,9 @@ class Message(Macro, kind="message"):
 
     def _operations(self, name: str | None) -> str | None:
         """The kind of symbol that names this message's operations, if it has any."""
-        return {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}.get(name or "")
+        return {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}.get(
+            name or ""
+        )
 
     def _arguments(self, name: str, operation: int) -> int | None:
         """How many arguments follow the name at most; None if the operation is invalid."""
@@ -207,7 +210,9 @@ class Message(Macro, kind="message"):
         name = messages.name(values[0])
         if reader.take(","):
             kind = self._operations(name)
-            values.append(reader.symbol_or_integer(kind, "operation", 7) if kind else reader.integer_in(0, 7, "the operation"))
+            values.append(
+                reader.symbol_or_integer(kind, "operation", 7) if kind else reader.integer_in(0, 7, "the operation")
+            )
             if reader.take(","):
                 values.append(reader.integer_in(0, 3, "the stream"))
         reader.expect(")")

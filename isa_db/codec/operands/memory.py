@@ -104,6 +104,7 @@ class CachePolicy(Piece, kind="cache_policy"):
         # Whether the instruction must, or must not, ask for the old value. An image atomic does either.
         self.returns = "IsAtomicRet" in subject.flags if is_atomic and "image" not in subject.facts else None
         self.default = None if self.returns else 0
+        self.is_lenient = self.gpu.generation >= 12 and "FLAT" in subject.flags
         self.scales_offset = "scale_offset" in self.gpu.names[self.kind].values and _can_scale_offset(site)
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
@@ -120,6 +121,8 @@ class CachePolicy(Piece, kind="cache_policy"):
                 raise EncodeError(f"{name} is given twice", 1 + member.start - term.start)
             settings[name] = value
         value = sum(settings.values())
+        if self.returns is False and value & _RETURN and self.is_lenient:
+            return Placed(self.bits.put(value), warning="this hint makes the atomic return the old value, into v0")
         if problem := self._why_wrong(value, "BYPASS" in term.text):
             raise EncodeError(problem)
         return self.put(value & ~_RETURN if self.returns and not self.bits.held & _RETURN else value)
@@ -141,7 +144,9 @@ class CachePolicy(Piece, kind="cache_policy"):
         if name in bits and (name != "scale_offset" or self.scales_offset):
             return bits[name] if member.text == name else 0
         if gpu.knows_symbol("cache_policy", name):
-            raise EncodeError(f"this instruction has no {name} on {gpu.name}; it has {self.admits() or 'no cache policy'}")
+            raise EncodeError(
+                f"this instruction has no {name} on {gpu.name}; it has {self.admits() or 'no cache policy'}"
+            )
         return None
 
     def _why_wrong(self, value: int, says_bypass: bool) -> str | None:
@@ -196,7 +201,11 @@ def _can_scale_offset(site: Site) -> bool:
     subject = site.subject
     if "SMRD" in subject.flags:
         return "scalar_buffer" not in subject.facts
-    return "FLAT" in subject.flags and "vaddr" in subject.roles and ("saddr" in subject.roles or "FlatScratch" in subject.flags)
+    return (
+        "FLAT" in subject.flags
+        and "vaddr" in subject.roles
+        and ("saddr" in subject.roles or "FlatScratch" in subject.flags)
+    )
 
 
 _DEFAULT_FORMAT = 1
@@ -225,7 +234,10 @@ class BufferFormat(Piece, kind="buffer_format"):
             return None
         if self.is_unified:
             raise EncodeError(f"{self.gpu.name} has one format number in place of dfmt and nfmt; write format:[...]")
-        values = {each.key: each.read_argument(scope).integer_in(0, 15 if each.key == "dfmt" else 7, each.key) for each in members}
+        values = {
+            each.key: each.read_argument(scope).integer_in(0, 15 if each.key == "dfmt" else 7, each.key)
+            for each in members
+        }
         if len(values) < len(members):
             raise EncodeError("dfmt or nfmt is given twice")
         return self.bits.put(values.get("dfmt", _DEFAULT_FORMAT) | values.get("nfmt", 0) << _NUMBER_FORMAT_LSB)

@@ -29,8 +29,14 @@ class Flag(Piece, kind="flag"):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.is_lacking = _lacks_flag(site)
+        # A ray's a16 is no field: each value has records of its own.
+        facts = site.subject.facts
+        self.forced = "a16" in facts if self.keyword == "a16" and "bvh" in facts else None
+        self.default = None if self.forced else 0
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
+        if self.forced is not None:
+            return 0 if term.text == (self.keyword if self.forced else f"no{self.keyword}") else None
         if term.text == f"no{self.keyword}":
             return 0
         if term.text != self.keyword:
@@ -40,10 +46,10 @@ class Flag(Piece, kind="flag"):
         return self.put(1)
 
     def show(self, word: int) -> str:
-        return self.keyword if word & self.mask else ""
+        return self.keyword if word & self.mask or self.forced else ""
 
     def admits(self) -> str:
-        return "" if self.is_lacking else self.keyword
+        return "" if self.is_lacking or self.forced is False else self.keyword
 
     def samples(self, position: int) -> Iterable[str]:
         return ["", self.keyword] if self.keyword in ("tfe", "a16", "d16") else [""]

@@ -123,7 +123,7 @@ class Keyed(Piece):
 
 def plain_integer(term: Term, scope: Scope) -> int | None:
     """The value of a term that is a known number with no modifier."""
-    if term.expression is None or term.modifiers:
+    if term.expression is None or term.is_float or not term.modifiers <= {"lit"}:
         return None
     if len(term.expression) == 1 and term.expression[0].kind == "symbol":
         return scope.evaluate(term.expression)

@@ -14,6 +14,7 @@ from isa_db.errors import EncodeError
 NEG, ABS, OP_SEL, OP_SEL_HI, SEXT = (1 << bit for bit in range(5))
 MODIFIER_KINDS = {"neg": "float", "abs": "float", "sext": "int"}
 _BANK_NAMES = {"v": "VGPR", "a": "AGPR", "s": "SGPR"}
+_APERTURES = ("src_shared_base", "src_shared_limit", "src_private_base", "src_private_limit")
 _SDWA_EXPLICIT = 1 << 7
 _split_numbered = re.compile(r"(s|ttmp)(\d+)").fullmatch
 
@@ -59,7 +60,12 @@ class RegisterOperand(Piece, kind="register"):
             wanted.pop("abs", None)
         self.modifier_bits = tuple((name, companion.only(bit)) for name, bit in wanted.items())
         self.mask |= sum(mask for _, mask in self.modifier_bits)
+        # LLVM's SDWA form of v_pk_fmac_f16 takes neg and abs, although it is typed as integer and never prints them.
+        is_mistyped = self.modifier_kind == "int" and "SDWA" in subject.flags and companion.held & NEG
+        self.unprinted_bits = (("neg", companion.only(NEG)), ("abs", companion.only(ABS))) if is_mistyped else ()
         self.fixed = self.bits.mask & subject.layout.shared
+        may_be_odd = self.role == "vdst" and "unaligned_result" in subject.facts
+        self.is_even = self.registers.words > 1 and self.gpu.has("vgpr-align2") and not may_be_odd
         banks, held = self.registers.banks, self.bits.held
         self.implied = VECTOR if not held & VECTOR and banks not in ("", "s") else 0
         self.implied_accumulator = ACCUMULATOR if "a" in banks and "v" not in banks else 0
@@ -69,6 +75,8 @@ class RegisterOperand(Piece, kind="register"):
     def _choose_class(self, site: Site) -> RegisterClass:
         """The assembler's class, unless it serves operands of several widths."""
         classes = self.gpu.register_classes
+        if "even_data" in site.subject.facts and self.gpu.has("gfx90a-insts"):
+            return self.gpu.class_named("AV_32")
         own_id = site.operand.register_class_id if site.operand else None
         class_id = site.assembler_class.register_class_id
         if own_id is None or class_id is None:
@@ -98,11 +106,14 @@ class RegisterOperand(Piece, kind="register"):
     def takes(self, register: Register) -> bool:
         if self.implied and not register.value & VECTOR:
             return False
+        if self.is_even and register.value & VECTOR and register.first % 2:
+            return False
         if register.text in self.registers.texts:
-            return True
+            # A class of single registers has the low halves of the apertures, which have no name of their own.
+            return self.takes_inline_values or self.registers.words > 1 or register.text not in _APERTURES
         if register.text == "null" and self.registers.banks == "s" and "XNULL" not in self.registers.name:
             return True
-        return self.takes_inline_values and register.is_inline_value
+        return self.takes_inline_values and register.is_inline_value and bool(self.registers.texts)
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
         register = term.register
@@ -120,7 +131,7 @@ class RegisterOperand(Piece, kind="register"):
 
     def modified(self, placed: Placed, term: Term) -> Placed:
         """Adds the bits for neg, abs or sext."""
-        places = dict(self.modifier_bits)
+        places = dict(self.modifier_bits + self.unprinted_bits)
         for name in sorted(term.modifiers & MODIFIER_KINDS.keys()):
             if name not in places:
                 raise EncodeError(f"{self.label()} takes no {name} modifier")
@@ -171,9 +182,9 @@ class RegisterOperand(Piece, kind="register"):
             choices = [f"{registers.words} {bank}s" for bank in banks]
         if choices and registers.banks[0] != "s":
             bank, half = registers.banks[0], ".l" if registers.has_halves else ""
-            choices[0] += " half (.l or .h)" if half else ""
-            choices[0] += "" if register_text(bank, 1, registers.words, half) in registers.texts else " from an even one"
-            choices[0] += "" if register_text(bank, 128, registers.words, half) in registers.texts else " below v128"
+            is_even = self.is_even or register_text(bank, 1, registers.words, half) not in registers.texts
+            is_low = register_text(bank, 128, registers.words, half) not in registers.texts
+            choices[0] += " half (.l or .h)" * bool(half) + " from an even one" * is_even + " below v128" * is_low
         return choices
 
     def admits(self) -> str:
@@ -185,7 +196,8 @@ class RegisterOperand(Piece, kind="register"):
         step = registers.words if registers.words <= 2 else -(-registers.words // 4) * 4
         half = ".l" if registers.has_halves else ""
         for bank in registers.banks:
-            yield from (register_text(bank, (position + n) * step, registers.words, half) for n in range(2))
+            suffix = "" if bank == "s" else half
+            yield from (register_text(bank, (position + n) * step, registers.words, suffix) for n in range(2))
         yield from ("null", "m0") if registers.banks == "s" else ()
 
     def shape(self) -> frozenset[str]:

@@ -71,13 +71,16 @@ class Source(RegisterOperand, kind="source"):
         self.takes_literal = self.wants_literal and (is_short or (self.literal_lsb == 64 and gpu.has("vop3-literal")))
         self.takes_literal64 = self.takes_literal and is_short and gpu.has("64-bit-literals")
         self.shares_constant64 = subject.has_constant and self.number_type == "f64"
-        self.foldable = site.foldable if self.wants_literal and not self.modifier_kind else frozenset()
+        can_fold = self.wants_literal and not self.modifier_kind and self.format != "VOPD"
+        self.foldable = site.foldable - ({"float"} if self.literal_lsb > 32 else set()) if can_fold else frozenset()
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
         if term.expression is None:
             return super().place(term, scope)
         if self.implied:
             return None
+        if term.text.startswith("--") and "float" in (self.modifier_kind, *self.foldable):
+            raise EncodeError("two minus signs are ambiguous here; write neg(-...)")
         value = _written_number(term, scope)
         if value is None:
             literal = Literal(0, 8 if self.takes_literal64 and self.number_type == "i64" else 4)
@@ -96,7 +99,7 @@ class Source(RegisterOperand, kind="source"):
 
     def _place_narrow(self, value: int, term: Term, is_folded: bool) -> Placed:
         width = NUMBER_TYPES[self.number_type].width
-        if is_folded:
+        if is_folded and "sext" not in term.modifiers:
             _narrow(value, term, self.written_type, self.number_type)
             value = _fold(value, term, width)
             value = value if term.is_float else value & (1 << width) - 1
@@ -104,7 +107,9 @@ class Source(RegisterOperand, kind="source"):
         code = self.inline.code(value) if self.has_inline and term.modifiers.isdisjoint(("lit", "lit64")) else None
         if code is not None:
             return Placed(self.bits.put(code))
-        return Placed(self.bits.put(LITERAL), literal=Literal(value & _WORD, 4))
+        return Placed(
+            self.bits.put(LITERAL), literal=Literal(value & (1 << NUMBER_TYPES[self.number_type].compared) - 1, 4)
+        )
 
     def _place_wide(self, value: int, term: Term, is_folded: bool) -> Placed:
         is_float_operand = self.number_type == "f64"
@@ -116,8 +121,8 @@ class Source(RegisterOperand, kind="source"):
         code = self.inline.code(value)
         if code is not None and not is_forced:
             return Placed(self.bits.put(code))
-        if term.is_float and not is_float_operand and code is None:
-            raise EncodeError(f"a 64-bit integer operand takes no float but an inline constant, and {term.text} is none")
+        if term.is_float and not is_float_operand and (code is None or not self.gpu.has("64-bit-literals")):
+            raise EncodeError("a 64-bit integer operand takes no float as a literal")
         if is_float_operand and has_sign_modifier and not term.is_float and code is None:
             raise EncodeError("neg and abs cannot apply to an integer literal in a 64-bit operand")
         literal = wide_literal(value, is_float_operand, term.is_float, self.takes_literal64)
@@ -170,8 +175,7 @@ class Source(RegisterOperand, kind="source"):
         is_plain = False
         if size == 8:
             is_high_half = self.number_type == "f64" and value > _WORD and not value & _WORD
-            needs_mark = value <= _WORD if self.number_type == "f64" else value < 1 << 31
-            needs_mark = needs_mark or self.inline.code(value) is not None
+            needs_mark = value <= _WORD or self.inline.code(value) is not None
             text = f"lit64({value:#x})" if needs_mark else hex(value >> 32 if is_high_half else value)
         elif self.number_type == "f64":
             code = self.inline.code(value << 32)

@@ -35,12 +35,8 @@ def _address_words(subject: Subject, word: int) -> int:
 
 
 def address_size(subject: Subject, registers: Registers) -> Check | None:
-    if "image" not in subject.facts or subject.gpu.generation < 10:
+    if "image" not in subject.facts or "dim" not in subject.roles:
         return None
-    if "bvh" in subject.facts:
-        a16 = subject.bits("a16").mask
-        expected = a16 if "a16" in subject.facts else 0
-        return lambda word: None if word & a16 == expected else Violation("the addresses do not fit a16", "vaddr0")
     given = subject.facts["address_words"]
     is_one_tuple = "vaddr1" not in subject.roles
 

@@ -224,38 +224,39 @@ static Value printRegister(Words words) {
   return text;
 }
 
-static int64_t decodeRecord(std::string bytes) {
+// The record, or -1, and its size.
+static std::pair<int64_t, uint64_t> decodeRecord(std::string bytes) {
   if (!decoder)
     decoder = target->createMCDisassembler(*subtarget, *context);
   MCInst inst;
-  uint64_t size;
+  uint64_t size = 0;
   bytes.append(8, '\0'); // room for a literal
   int64_t record = -1;
   CrashRecoveryContext().RunSafely([&] {
     if (decoder->getInstruction(inst, size, arrayRefFromStringRef(bytes), 0, nulls()))
       record = inst.getOpcode();
   });
-  return record;
+  return {record, size};
 }
 
 // decode HEX...: the record that each is read as, or -1.
 static Value decode(Words words) {
   Array records;
   for (StringRef word : words)
-    records.push_back(decodeRecord(fromHex(word)));
+    records.push_back(decodeRecord(fromHex(word)).first);
   return records;
 }
 
 // ignored HEX BIT...: which of these bits the decoder reads as the same record when they are flipped.
 static Value listIgnoredBits(Words words) {
   std::string bytes = fromHex(words[0]);
-  int64_t record = decodeRecord(bytes);
+  auto reading = decodeRecord(bytes);
   Array ignored;
   for (StringRef word : words.drop_front()) {
     std::string flipped = bytes;
     int64_t bit = number(word);
     flipped[bit / 8] ^= 1 << bit % 8;
-    if (record >= 0 && decodeRecord(flipped) == record)
+    if (reading.first >= 0 && decodeRecord(flipped) == reading)
       ignored.push_back(bit);
   }
   return ignored;

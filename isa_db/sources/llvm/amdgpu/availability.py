@@ -14,13 +14,15 @@ def has_decoder(mode: Mode) -> bool:
     return not mode.processor.startswith(("gfx6", "gfx7"))
 
 
-def holding_predicates(raw: RawTarget, modes: list[Mode]) -> list[frozenset[int]]:
+def _holding_predicates(raw: RawTarget, modes: list[Mode]) -> list[frozenset[int]]:
     answers = raw.ask(line for mode in modes for line in (use_mode(mode), "predicates"))
     return [frozenset(answer) for answer in answers[1::2]]
 
 
-def add_modes(records: list[Record], rows: list[RawRow], holding: list[frozenset[int]]) -> list[Record]:
+def add_modes(raw: RawTarget, tables: Tables, rows: list[RawRow]) -> list[Record]:
     """A mode has a record whose predicates hold there, unless an earlier row always matches the same text first."""
+    records, holding = tables.records, _holding_predicates(raw, tables.modes)
+    features = {each.name: {f"needs {name}" for name in each.features or ()} for each in tables.processors}
     winners: dict[frozenset[int], set[int]] = {}
     for predicates in set(holding):
         first: dict[tuple[str, int, tuple[int, ...]], int] = {}
@@ -31,7 +33,9 @@ def add_modes(records: list[Record], rows: list[RawRow], holding: list[frozenset
     modes = defaultdict(list)
     for index, predicates in enumerate(holding):
         for number in winners[predicates]:
-            modes[records[number].name].append(index)
+            needs = {fact for fact, _ in records[number].facts if fact.startswith("needs ")}
+            if needs <= features[tables.modes[index].processor]:
+                modes[records[number].name].append(index)
     return [record._replace(modes=tuple(modes[record.name] or modes[sibling_name(record)])) for record in records]
 
 
@@ -56,29 +60,35 @@ def home_mode(tables: Tables, record: Record) -> Mode:
 
 
 def consult_decoder(raw: RawTarget, tables: Tables, sample_bytes: dict[str, str]) -> list[Record]:
-    """Marks the records that LLVM's decoder never picks, and keeps a record without a match row only where it does."""
+    """Corrects the records' modes by what LLVM's decoder makes of their bytes, and marks those that it never picks."""
+    # The decoder picks among these variants by the values of their modifiers, which one sample cannot show.
+    judged = [
+        each for each in tables.records if each.modes and not {"image", "sized_by_format"} & dict(each.facts).keys()
+    ]
     residents = defaultdict(list)
-    for record in tables.records:
-        # The decoder picks these variants by the values of their modifiers, which one sample cannot show.
-        if not {"image", "sized_by_format"} & dict(record.facts).keys():
-            for index in record.modes or ():
-                if has_decoder(tables.modes[index]):
-                    residents[index].append(record)
+    for record in judged:
+        for index in record.modes or ():
+            if has_decoder(tables.modes[index]):
+                residents[index].append(record.name)
     questions = (
         line
-        for index, records in sorted(residents.items())
-        for line in (use_mode(tables.modes[index]), "decode " + " ".join(sample_bytes[each.name] for each in records))
+        for index, names in residents.items()
+        for line in (use_mode(tables.modes[index]), "decode " + " ".join(sample_bytes[name] for name in names))
     )
-    decoded_on: dict[int | None, list[int]] = {each.number: [] for records in residents.values() for each in records}
-    for index, answer in zip(sorted(residents), raw.ask(questions)[1::2], strict=True):
-        for number in set(answer) & decoded_on.keys():
-            decoded_on[number].append(index)
+    readings: dict[str, dict[int, Record | None]] = defaultdict(dict)
+    for (index, names), numbers in zip(residents.items(), raw.ask(questions)[1::2], strict=True):
+        for name, number in zip(names, numbers, strict=True):
+            readings[name][index] = tables.records[number] if number >= 0 else None
+    corrected = {record.name: _correct(record, readings[record.name]) for record in judged}
+    return [corrected.get(record.name, record) for record in tables.records]
 
-    def correct(record: Record) -> Record:
-        if record.predicates is None:
-            return record._replace(modes=tuple(decoded_on[record.number]))
-        if decoded_on[record.number]:
-            return record
-        return record._replace(facts=tuple(sorted([*record.facts, ("assembler_only", 1)])))
 
-    return [correct(record) if record.number in decoded_on else record for record in tables.records]
+def _correct(record: Record, readings: dict[int, Record | None]) -> Record:
+    picked_on = tuple(sorted(index for index, reading in readings.items() if reading and reading.name == record.name))
+    if record.predicates is None:  # without a match row, only the decoder can reach it
+        return record._replace(modes=picked_on)
+    if not picked_on:
+        return record._replace(facts=tuple(sorted([*record.facts, ("assembler_only", 1)]))) if readings else record
+    # A record of another encoding family can pass its predicates where its bits mean another instruction.
+    foreign = {index for index, reading in readings.items() if not reading or reading.mnemonic != record.mnemonic}
+    return record._replace(modes=tuple(index for index in record.modes or () if index not in foreign))

@@ -19,6 +19,7 @@ _HIGH_HALF = "VGPR0_HI16"
 _WHOLE, _HALVES = "whole", "halves"
 _VECTOR_BIT = 8
 _AGPR_BIT = 9
+_HALF_BIT = 10
 _SDWA_EXPLICIT_BIT = 7  # an SDWA compare leaves it clear for vcc
 
 
@@ -87,6 +88,14 @@ def _read_fields(operands: tuple[Operand, ...], moved: str, set_bits: frozenset[
         for value_bit, positions in enumerate(moves):
             starts_set = bool(operand.register_class) and value_bit == _VECTOR_BIT
             bits += [(bit, value_bit, (bit in set_bits) != starts_set) for bit in positions]
+    for operand in operands:
+        if operand.register_class == _HALVES and operand.name in found:
+            # Where the encoder does not, the assembler puts the choice of half into op_sel.
+            role, op_sel = ("src0_modifiers", 3) if operand.name == "vdst" else (f"{operand.name}_modifiers", 2)
+            if all(value_bit != _HALF_BIT for _, value_bit, _ in found[operand.name]):
+                found[operand.name] += [
+                    (bit, _HALF_BIT, False) for bit, each, _ in found.get(role, ()) if each == op_sel
+                ]
     if "vdstY" in found and not any(value_bit == 0 for _, value_bit, _ in found["vdstY"]):
         # A pair's second destination has no lowest bit of its own: it is odd when the first is even.
         found["vdstY"] += [(bit, 0, True) for bit, value_bit, _ in found["vdstX"] if value_bit == 0]
@@ -100,7 +109,9 @@ def _mask(fields: tuple[Field, ...]) -> int:
 class LayoutFinder:
     def __init__(self, raw: RawTarget, tables: Tables, samples: Samples) -> None:
         self._raw, self._tables, self._samples = raw, tables, samples
-        self._classes_with_halves = {each.name for each in tables.register_classes if _HIGH_HALF in (each.registers or ())}
+        self._classes_with_halves = {
+            each.name for each in tables.register_classes if _HIGH_HALF in (each.registers or ())
+        }
         self._probed = cache(self._probed_operands)
         self._question_tail = cache(self._operand_questions)
 

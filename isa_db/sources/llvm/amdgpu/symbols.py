@@ -40,10 +40,12 @@ def _assemble(raw: RawTarget, tables: Tables, processor: str, lines: list[str]) 
     """The lines that the processor takes without a fixup."""
     source = "".join(f"line_{number}:\n{line}\n" for number, line in enumerate(lines))
     command = [raw.llvm.tool("llvm-mc"), "-triple=amdgcn", f"-mcpu={processor}", "-show-encoding", "-show-inst"]
-    output = subprocess.run(command, input=source, capture_output=True, text=True, check=False).stdout
+    run = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    # After some errors LLVM prints an encoding all the same.
+    refused = {lines[int(number) // 2 - 1] for number in re.findall(r"<stdin>:(\d+):\d+: error", run.stderr)}
     taken = {}
-    for line, answer in zip(lines, re.split(r"line_\d+:", output)[1:], strict=True):
-        if (found := _INSTRUCTION.match(answer)) and "A" not in found[2]:
+    for line, answer in zip(lines, re.split(r"line_\d+:", run.stdout)[1:], strict=True):
+        if (found := _INSTRUCTION.match(answer)) and "A" not in found[2] and line not in refused:
             word = int.from_bytes(bytes(int(byte, 16) for byte in found[2].split(",")), "little")
             values = re.findall(r"<MCOperand (?:Imm:(-?\d+))?", found[4])
             operands = tables.records[int(found[3])].operands or ()

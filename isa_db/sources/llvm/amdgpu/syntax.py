@@ -24,7 +24,7 @@ class PrintedSample:
         """A match row's slots: registers in the order that they are printed, the others by role."""
         operands = self._record.operands or ()
         registers = list(self._registers)
-        free = [index for index in range(len(operands)) if index not in registers]
+        free = [index for index, each in enumerate(operands) if index not in registers and each.tied_to is None]
         slots = []
         for each in classes:
             operand = None

@@ -29,7 +29,7 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     rows = read_match_rows(sections, len(tables.records))
     predicates = name_predicates(raw, rows, [frozenset(each.features or ()) for each in tables.processors])
     tables.predicates = [predicates[number] for number in sorted(predicates)]
-    tables.records = availability.add_modes(tables.records, rows, availability.holding_predicates(raw, tables.modes))
+    tables.records = availability.add_modes(raw, tables, rows)
 
     progress("syntax")
     samples = Samples(tables)
@@ -90,19 +90,19 @@ def _add_syntax(
             MatchRow(row.mnemonic, name, slots, predicate_names(frozenset(row.predicates)), row.variant)
         )
 
+    wave_sizes = {number for number, each in predicates.items() if each.name.startswith("isWave")}
+
     def describe(record: Record) -> Record:
         sample, own_rows = printed[record.name], rows_of.get(record.name)
         mnemonic = symbols.ENCODING_SUFFIX.sub("", sample.name)
         if not (model_rows := own_rows or rows_of.get(facts.sibling_name(record))):
             raise IsadbError(f"{record.name} has no match row, and no sibling with one")
         fullest = max(model_rows, key=lambda row: (row.mnemonic == mnemonic, len(row.classes)))
-        # An alias's row may add predicates, such as a wave size; the record needs those that all its rows share.
-        shared = frozenset.intersection(*(frozenset(row.predicates) for row in own_rows)) if own_rows else None
         return record._replace(
             mnemonic=mnemonic,
             printed_name=sample.name,
             syntax=sample.printed_slots([classes[number] for number in fullest.classes]),
-            predicates=None if shared is None else predicate_names(shared),
+            predicates=predicate_names(_own_predicates(own_rows, wave_sizes)) if own_rows else None,
         )
 
     tables.records = [describe(record) if record.name in printed else record for record in tables.records]
@@ -113,6 +113,13 @@ def _add_syntax(
         operand = slots_of[witness][int(classes[number]["position"])].operand
         register_class = None if operand is None else (records[witness].operands or ())[operand].register_class
         tables.assembler_classes.append(_assembler_class(classes[number], register_class))
+
+
+def _own_predicates(rows: list[RawRow], wave_sizes: set[int]) -> frozenset[int]:
+    """The rows of aliases add a wave size to the record's own predicates, or leave some of them out."""
+    needs = [frozenset(row.predicates) for row in rows]
+    for_any_wave = [each for each in needs if each.isdisjoint(wave_sizes)]
+    return max(for_any_wave, key=len) if for_any_wave else frozenset.intersection(*needs)
 
 
 def _assembler_class(row: Row, register_class: str | None) -> AssemblerClass:
