@@ -122,7 +122,8 @@ class _Question:
         if subject.kind == "instruction":
             asks_for_rows = Role.NOUN in self._roles and Role.NAMED in self._roles and self._is_plural()
             asks_for_rows |= self._wants_rows or bool({Role.COUNT, Role.BY_MNEMONIC} & self._roles)
-            if (asks_for_rows or subject.filter.is_negated) and not self._unplaced:
+            asks_for_rows |= subject.filter.is_negated and Role.NOUN in self._roles  # not "does gfx1010 lack it"
+            if asks_for_rows and not self._unplaced:
                 return None
         elif subject.kind not in _SHOWN_KINDS or not self._asks_about(subject):
             return None

@@ -137,6 +137,8 @@ class Clauses:
         return is_glob(word.text)
 
     def _look_up(self, place: int, word: Word) -> Term:
+        if word.text[0] == "+" and self._verbs and self._verbs[-1].word.meaning == "requires":
+            word = word._replace(text=word.text[1:] or word.text)  # a feature that is needed, not one to turn on
         for step in (1, -1):
             hint_place, hint = self._neighbour(place, step)
             if hint and hint.role is Role.KIND and hint_place not in self._placed:

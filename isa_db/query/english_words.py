@@ -91,10 +91,10 @@ _GRAMMAR: dict[tuple[Role, str], str] = {
     (Role.VERB, "has"): """have, has, having, had, with, support, supports, supporting, implement, implements, provide,
         provides, offer, offers, carry, carries, include, includes, leave, leaves, leaving, keep, keeps""",
     (Role.VERB, "requires"): """require, requires, requiring, required, need, needs, needing, needed, depend, depends,
-        depending, dependent, dependency, rely, relies, relying, gated, guarded, predicated, behind, enabled, enable,
-        enables, conditional, unlocked, unlock, unlocks""",
+        depending, dependent on, dependency, rely, relies, relying, gated, guarded by, predicated on, predicated by,
+        behind, enabled, enable, enables, conditional on, unlocked, unlock, unlocks""",
     (Role.NAMED, "{}"): """named, called, name, names, mnemonic, matching, match, matches, like, spelt, spelled, glob,
-        pattern, equivalent, equivalent of, known as, alias, aliases, counterpart, new name""",
+        pattern, equivalent, you call, they call, equivalent of, known as, alias, aliases, counterpart, new name""",
     (Role.NAMED, "{}*"): """starting with, start with, starts with, beginning with, begin with, begins with, prefix,
         prefixed, prefixed with""",
     (Role.NAMED, "*{}"): "ending with, end with, ends with, ending in, end in, ends in, suffix, suffixed with",
@@ -120,8 +120,8 @@ _GRAMMAR: dict[tuple[Role, str], str] = {
         how long, how big, how, example, stand for, stands for, look like, looks like, why, replace, replaced, replaces,
         replacement, happened, become, became""",
     (Role.IT, ""): "it",
-    (Role.IMPLICIT, ""): "implicit, implicitly",
-    (Role.COUNT, ""): "how many, count, number of, tally",
+    (Role.IMPLICIT, ""): "implicit, implicitly, as a side effect",
+    (Role.COUNT, ""): "how many, how many different, count, number of, tally",
     (Role.BY_MNEMONIC, ""): """mnemonics, by mnemonic, per mnemonic, grouped by mnemonic, group by mnemonic,
         distinct mnemonics, unique mnemonics, different mnemonics, distinct, unique instructions""",
     (Role.CHANGE, "added"): """new, added, adds, introduce, introduced, introduces, gain, gained, gains, additions,
@@ -198,6 +198,8 @@ def _without_ambiguity(words: list[Word]) -> list[Word]:
         is_property = any(after.role is Role.NOUN or after.meaning == "flag" for after in words[place + 1 : place + 2])
         if word.lower in ("compare", "comparing", "comparison") and gpus > 1 and not (is_property and place):
             word = Word(word.text, Role.CHANGE, "any")
+        elif word.lower == "call" and place and words[place - 1].role is Role.GPU and words[0].lower == "what":
+            word = Word(word.text, Role.NAMED, "{}") if words[1].lower in ("do", "does", "did") else word
         elif word.text == "add" and gpus and not is_property:
             word = Word(word.text, Role.CHANGE, "added")
         elif word.role is Role.VERB and word.lower[:5] == "chang" and all(w.role is not Role.TERM for w in words):
