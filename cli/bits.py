@@ -14,7 +14,7 @@ def bit_range(lsb: int, width: int) -> str:
     return f"{lsb + width - 1}:{lsb}" if width > 1 else str(lsb)
 
 
-def draw_bits(fields: Iterable[tuple[str, int, int, str]]) -> str:
+def draw_bits(fields: Iterable[tuple[str, int, int, str]], columns: int = _WIDEST) -> str:
     """Boxes for fields given as (name, lsb, width, text), with the highest bit of each word on the left.
 
     A field that spans words is split, and so is its text if that has a character for each bit.
@@ -26,7 +26,8 @@ def draw_bits(fields: Iterable[tuple[str, int, int, str]]) -> str:
             low, high = max(lsb, word * _WORD), min(end, (word + 1) * _WORD)
             part = text[end - high : end - low] if len(text) == width else text
             words.setdefault(word, []).append((bit_range(low, high - low), part, name))
-    drawing = "\n".join(line for word in sorted(words) for row in _wrap(words[word]) for line in _draw_row(row))
+    rows = (row for word in sorted(words) for row in _wrap(words[word], columns))
+    drawing = "\n".join(line for row in rows for line in _draw_row(row))
     return drawing if "utf" in (sys.stdout.encoding or "").lower() else drawing.translate(_ASCII)
 
 
@@ -34,10 +35,10 @@ def _width(cell: _Cell) -> int:
     return max(map(len, cell)) + 2
 
 
-def _wrap(cells: list[_Cell]) -> list[list[_Cell]]:
+def _wrap(cells: list[_Cell], columns: int) -> list[list[_Cell]]:
     rows: list[list[_Cell]] = [[]]
     for cell in cells:
-        if rows[-1] and sum(_width(each) + 1 for each in [*rows[-1], cell]) >= _WIDEST:
+        if rows[-1] and sum(_width(each) + 1 for each in [*rows[-1], cell]) >= columns:
             rows.append([])
         rows[-1].append(cell)
     return rows

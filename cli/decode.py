@@ -25,6 +25,7 @@ from .options import Db, Gpu, Mattr, Source, Target, Wave, open_database
 from .output import progress_bar, warn, write_rows
 
 _SECONDS_BEFORE_PROGRESS = 2
+_LIST_LINE = "{:<6}  {:<13}  {:<8}  {:<4}  {:>8}  {:>7}  {}\n"
 _looks_like_file = re.compile(r"[^\s,;\[]*[./\\][^\s,;]*").fullmatch
 
 
@@ -95,7 +96,7 @@ def command(
         with streams.open_binary(file) as stream:
             blocks = find_blocks(map_file(stream), streams.name_of(file), codecs, input, kernel, code_object)
         if list_:
-            _list(blocks, codecs, format)
+            _list(blocks, format)
         else:
             _decode_file(_pages(blocks, codecs, format, explain))
 
@@ -177,14 +178,20 @@ def _json(instruction: Instruction, place: dict[str, object], explain: bool) -> 
     return json.dumps(place | describe(instruction) | ({"fields": field_objects(instruction)} if explain else {}))
 
 
-def _list(blocks: Iterable[Block], codecs: Codecs, format: Format) -> None:
+def _list(blocks: Iterable[Block], format: Format) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for block in blocks:
             if block.code_object is None:
                 raise IsadbError("the file is bare machine code, with no kernels or code objects to list")
-            address = block.address if format == Format.json else f"{block.address:#x}"
-            for name in block.names or (None,):
-                yield block.code_object, block.gpu, block.kind, block.wave, address, len(block.data), name
+            for name in block.names or (None,) if block.kind != "padding" else ():
+                yield block.code_object, block.gpu, block.kind, block.wave, block.address, len(block.data), name
 
-    columns = ("code_object", "gpu", "kind", "wave", "address", "size", "name")
-    write_rows(columns, rows(), "json" if format == Format.json else "table")
+    if format == Format.json:
+        write_rows(("code_object", "gpu", "kind", "wave", "address", "size", "name"), rows(), "json")
+        return
+    # A line each, however narrow the terminal: mangled names fit no table.
+    heading = _LIST_LINE.format("object", "gpu", "kind", "wave", "address", "size", "name")
+    for number, gpu, kind, wave, address, size, name in rows():
+        line = _LIST_LINE.format(number, gpu, kind, wave or "", f"{address:#x}", size, name or "")
+        sys.stdout.write(heading + streams.printable(line.rstrip()) + "\n")
+        heading = ""

@@ -4,6 +4,7 @@ from isa_db.codec.instruction import Instruction
 from isa_db.program.listing import text_line
 
 from .bits import bit_range, draw_bits
+from .show_text import page_width
 
 
 def explain(instruction: Instruction) -> str:
@@ -13,11 +14,12 @@ def explain(instruction: Instruction) -> str:
         value = f"{field.value:#x}" if field.value > 9 else str(field.value)
         rows.append((bit_range(field.lsb, field.width), field.name, value, field.meaning or ""))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    boxes = [(field.name, field.lsb, field.width, f"{field.value:0{field.width}b}") for field in fields]
     lines = [
         text_line(instruction),
         "  ".join(filter(None, [instruction.data.hex(" "), instruction.record])),
         "",
-        draw_bits((field.name, field.lsb, field.width, f"{field.value:0{field.width}b}") for field in fields),
+        draw_bits(boxes, page_width()),
         *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
     ]
     return "\n".join(lines) + "\n"

@@ -4,11 +4,13 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from isa_db.codec.codec import Codec
 from isa_db.errors import EncodeError, IsadbError
 from isa_db.program.codecs import Codecs
+from isa_db.program.hazard import has_hazard, is_hazard, is_padded
 from isa_db.program.lines import LINE_TOO_LONG, MAX_LINE, strip_comments
 from isa_db.program.sections import Hole, Section, fill_hole
 from isa_db.program.statement import SYMBOL, Arguments, unquote
@@ -16,6 +18,9 @@ from isa_db.program.symbols import SymbolTable
 
 MAX_ERRORS = 1000
 """After this many, the file is taken to be something other than assembly."""
+
+MAX_PASSES = 50
+"""Padding one branch moves code, which may put another at the offset that needs padding."""
 
 _CACHED_LINES = 400_000
 _match_start = re.compile(rf"\s*(?:({SYMBOL}|[0-9]+)\s*(:|=(?!=))|(\.[\w.$]*))").match
@@ -76,7 +81,16 @@ def assemble(source: str | Iterable[str], codecs: Codecs, name: str = "<text>", 
     Raises AssemblyError with every error in it.
     """
     lines = io.StringIO(source.removeprefix("\ufeff"), newline=None) if isinstance(source, str) else source
-    return Assembler(list(lines), codecs, name, section).run()
+    lines, padded = list(lines), set[int]()
+    for _ in range(MAX_PASSES):
+        assembler = Assembler(lines, codecs, name, section, padded)
+        assembler.run()
+        if not (hazards := assembler.find_hazards()):
+            return assembler.finish()
+        padded |= hazards
+    raise IsadbError(
+        f"{name}:{min(hazards)}: branches still land on offset 0x3f after the limit of {MAX_PASSES} passes"
+    )
 
 
 class _NoGpu(EncodeError):
@@ -86,7 +100,7 @@ class _NoGpu(EncodeError):
 class Assembler:
     """The state that statements work on."""
 
-    def __init__(self, lines: list[str], codecs: Codecs, name: str, kept: str) -> None:
+    def __init__(self, lines: list[str], codecs: Codecs, name: str, kept: str, padded: set[int]) -> None:
         self.line = 0
         self.symbols = SymbolTable()
         self.holes: list[Hole] = []
@@ -98,6 +112,8 @@ class Assembler:
         self._codecs = codecs
         self._name = name
         self._kept = kept
+        self._padded = padded  # the lines whose branches get an s_nop
+        self._branches: list[tuple[Hole, Codec, str]] = []  # each with its record
         self._sections = {".text": self.section}
         self._diagnostics: list[Diagnostic] = []
         self._errors = 0
@@ -117,7 +133,7 @@ class Assembler:
             raise _NoGpu("no GPU is named: give --gpu, or an .amdgcn_target directive before the first instruction")
         return self._codec
 
-    def run(self) -> Assembly:
+    def run(self) -> None:
         known = self._encoded.get
         section = self.section
         for number, line in self._unread:
@@ -134,7 +150,17 @@ class Assembler:
                 if isinstance(error, _NoGpu) or self._errors >= MAX_ERRORS:
                     raise AssemblyError(self._diagnostics) from None
             section = self.section
-        return self._finish()
+
+    def find_hazards(self) -> set[int]:
+        """The lines of the branches that need an s_nop and have none yet."""
+        lines = set()
+        for hole, codec, record in self._branches:
+            with suppress(EncodeError):  # `finish` reports it
+                target = self.symbols.evaluate(hole.formula)
+                is_hit = target.bases == hole.start.bases and is_hazard(codec, target.number - hole.start.number)
+                if is_hit and is_padded(self._codecs.table_set, record):
+                    lines.add(hole.line)
+        return lines - self._padded
 
     def warn(self, message: str, column: int) -> None:
         self._report("warning", message, column)
@@ -258,10 +284,14 @@ class Assembler:
                 formula = symbols.bind(fixup.expression, here)
                 column = indent + fixup.column
                 self.holes.append(Hole(fixup.kind, formula, here, fixup.offset, fixup.size, self.line, column))
+                if fixup.kind == "branch" and has_hazard(self.codec):
+                    self._branches.append((self.holes[-1], self.codec, encoded.record))
         section.add(encoded.data, self.line)
+        if self.line in self._padded:
+            section.add(self.codec.encode("s_nop 0"), self.line)
         return None if symbols.was_consulted or encoded.warnings or encoded.fixups else encoded.data
 
-    def _finish(self) -> Assembly:
+    def finish(self) -> Assembly:
         kept = self._sections.get(self._kept)
         if kept is None:
             raise IsadbError(f"{self._name} has no section {self._kept}, only {', '.join(self._sections)}")

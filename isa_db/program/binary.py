@@ -29,7 +29,7 @@ class Block(NamedTuple):
     offset: int = 0  # in its section
     names: tuple[str, ...] = ()
     labels: tuple[tuple[int, str], ...] = ()  # by address
-    kind: str = "function"  # or "kernel" or "data"
+    kind: str = "function"  # or "kernel", "data" or "padding"
     section: str | None = None
     code_object: int | None = None  # counts from 1, through the file
     fraction: float = 0  # how far into the file it lies

@@ -10,6 +10,9 @@ from isa_db.program import bundles, elf
 
 _FAT_BINARY_SECTION = ".hip_fatbin"
 _ARCHIVE, _OFFLOAD_PACKAGE, _BITCODE, _SPIRV = b"!<arch>\n", b"\x10\xff\x10\xad", b"BC\xc0\xde", b"\x03\x02\x23\x07"
+_THIN_ARCHIVE = b"!<thin>\n"
+# The machine (x86-64 or ARM64), no optional header, and the name of the first section.
+_match_windows_object = re.compile(rb"\x64[\x86\xaa].{14}\0\0..\.[a-z]{3}", re.DOTALL).match
 _match_code_object = re.compile(elf.CODE_OBJECT_START, re.DOTALL).match
 _find_content = re.compile(b"[^\0]").search
 # A bundle's magic also occurs as a mere string, in programs that read bundles; so a plausible count must follow.
@@ -33,10 +36,11 @@ class CodeObject(NamedTuple):
 
 def is_container(data: memoryview) -> bool:
     """Whether the file is of a kind that holds code objects, rather than bare machine code."""
-    magics = (elf.MAGIC, bundles.MAGIC, bundles.COMPRESSED_MAGIC, _ARCHIVE, _OFFLOAD_PACKAGE, _BITCODE)
+    magics = (elf.MAGIC, bundles.MAGIC, bundles.COMPRESSED_MAGIC, _ARCHIVE, _THIN_ARCHIVE, _OFFLOAD_PACKAGE, _BITCODE)
     head = bytes(data[:64])
     windows_signature = bytes(data[int.from_bytes(head[60:], "little") :][:4])
-    return head.startswith(magics) or (head.startswith(b"MZ") and windows_signature == b"PE\0\0")
+    is_windows_program = head.startswith(b"MZ") and windows_signature == b"PE\0\0"
+    return head.startswith(magics) or is_windows_program or bool(_match_windows_object(head))
 
 
 def find_code_objects(data: memoryview) -> Iterator[CodeObject]:
@@ -64,6 +68,8 @@ def _search(data: memoryview) -> Iterator[CodeObject]:
         yield CodeObject(data, "", 0)
     elif head.startswith((bundles.MAGIC, bundles.COMPRESSED_MAGIC)):
         yield from _walk_bundles(data, 0, len(data))
+    elif head.startswith(_THIN_ARCHIVE):
+        raise IsadbError("it is a thin archive, which only names other files; decode those")
     else:
         sections = elf.read_sections(data) if head.startswith(elf.MAGIC) else []
         fat = [part for part in sections if part.name == _FAT_BINARY_SECTION and part.type != "SHT_NOBITS"]

@@ -17,6 +17,7 @@ _SYMBOL = struct.Struct("<IBxHQQ")
 _OS_HSA, _FIRST_ABI_WITH_TARGET_ID, _RELOCATABLE, _EXECUTABLE_SECTION = 64, 2, 1, 4
 _NO_TYPE, _OBJECT, _FUNCTION, _OLD_KERNEL = 0, 1, 2, 10
 _OLD_KERNEL_HEADER_SIZE = 256  # code objects of version 2 put it before a kernel's code
+_OLD_KERNEL_WAVE = 103  # the byte of that header that holds the wave size, as a power of two
 _DESCRIPTOR_SIZE, _DESCRIPTOR_PROPERTIES, _WAVE32_BIT = 64, 56, 10
 
 
@@ -41,7 +42,7 @@ class Function(NamedTuple):
     """A stretch of a code section, from one symbol up to the next."""
 
     names: tuple[str, ...]  # none for what lies before the first symbol
-    kind: str  # "kernel", "function" or "data"
+    kind: str  # "kernel", "function", "data", or "padding" for the zeros that a linker puts between functions
     section: str
     address: int
     offset: int  # in its section
@@ -111,23 +112,38 @@ def read_functions(data: memoryview) -> Iterator[Function]:
             continue
         inside = [symbol for symbol in by_section.get(index, []) if symbol.offset < section.size]
         starts, labels = _divide(inside, section.size)
+        sizes = {symbol.offset: symbol.size for symbol in inside if symbol.type == _FUNCTION}
+        code = data[section.offset : section.offset + section.size]
         for start, end in pairwise([*sorted(starts), section.size]):
             names, is_data = starts[start]
+            stop = start + sizes.get(start, 0)
+            is_padded = start < stop < end and not any(code[stop:end])
             wave = next((waves[name] for name in names if name in waves), None)
             own_labels = {}
             while labels and labels[-1].offset < end:
                 label = labels.pop()
                 own_labels[section.address + label.offset] = label.name
+                is_padded &= label.offset < stop
+            function = Function(
+                names=tuple(names),
+                kind="data" if is_data else "kernel" if wave else "function",
+                section=section.name,
+                address=section.address + start,
+                offset=start,
+                data=code[start : stop if is_padded else end],
+                wave=wave or common_wave,
+                labels=own_labels,
+            )
             if start < end:
-                yield Function(
-                    names=tuple(names),
-                    kind="data" if is_data else "kernel" if wave else "function",
-                    section=section.name,
-                    address=section.address + start,
-                    offset=start,
-                    data=data[section.offset + start : section.offset + end],
-                    wave=wave or common_wave,
-                    labels=own_labels,
+                yield function
+            if is_padded:
+                yield function._replace(
+                    names=(),
+                    kind="padding",
+                    address=section.address + stop,
+                    offset=stop,
+                    data=code[stop:end],
+                    labels={},
                 )
 
 
@@ -172,7 +188,7 @@ def _read_symbols(data: memoryview, sections: list[Section]) -> list[_Symbol]:
 
 
 def _kernel_waves(data: memoryview, sections: list[Section], symbols: list[_Symbol]) -> dict[str, int]:
-    """The wave size in each kernel's descriptor, which the symbol NAME.kd points to."""
+    """The wave size in each kernel's descriptor, which the symbol NAME.kd points to, or in its header."""
     waves = {}
     for symbol in symbols:
         section = sections[symbol.section]
@@ -180,6 +196,8 @@ def _kernel_waves(data: memoryview, sections: list[Section], symbols: list[_Symb
             start = section.offset + symbol.offset + _DESCRIPTOR_PROPERTIES
             properties = int.from_bytes(data[start : start + 2], "little")
             waves[symbol.name.removesuffix(".kd")] = 32 if properties >> _WAVE32_BIT & 1 else 64
+        elif symbol.type == _OLD_KERNEL and section.is_code and symbol.offset + _OLD_KERNEL_HEADER_SIZE <= section.size:
+            waves[symbol.name] = 32 if data[section.offset + symbol.offset + _OLD_KERNEL_WAVE] == 5 else 64
     return waves
 
 

@@ -10,6 +10,7 @@ from isa_db.codec.expression import NAME
 from isa_db.codec.instruction import Instruction
 from isa_db.program.binary import Block
 from isa_db.program.codecs import Codecs
+from isa_db.program.hazard import is_hazard
 
 WAVE_COMMENT = "; isadb: wave"
 """Tells `encode` the wave size of the code that follows. It is a comment because LLVM has no such directive."""
@@ -127,12 +128,16 @@ class Lister:
 
     def pages(self, job: Job) -> Iterator[Page]:
         block = job.block
+        codec = self.codecs.get(block.gpu, block.wave)  # any refusal comes before the heading
         if job.heading:
             yield Page(job.heading, 0, 0, block.fraction)
         if block.kind == "data":
             yield Page("" if self.format == "json" else "".join(self._data_lines(block)), 0, 0, block.fraction)
             return
-        stream = self.codecs.get(block.gpu, block.wave).decode_all(block.data)
+        if block.kind == "padding" and self._has_labels:
+            yield Page(f"\t.zero {len(block.data)}{self._paint(' ; padding', _DIM)}\n", 0, 0, block.fraction)
+            return
+        stream = codec.decode_all(block.data)
         address = block.address
         while instructions := list(islice(stream, _WINDOW)):
             addresses = list(accumulate(map(len, map(_data_of, instructions)), initial=address))
@@ -166,6 +171,8 @@ class Lister:
         for index, distance in branches:
             instruction, target = instructions[index], addresses[index] + distance
             if target in index_of and instruction.text and not (instruction.error or instruction.warning):
+                if self.format == "asm" and is_hazard(self.codecs.get(job.block.gpu), distance):
+                    continue  # given a label, the assembler would add an s_nop
                 label = labels.setdefault(target, f"{job.label_prefix}{target:x}")
                 # A symbol's name may be one that the assembler would read as a register.
                 if not label.startswith((".L", '"')) and self.codecs.get(job.block.gpu).looks_like_register(label):

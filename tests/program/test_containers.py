@@ -44,8 +44,9 @@ def test_a_large_bundle_is_unpacked_to_disk(monkeypatch):
     assert found(compressed(bundle())) == [CODE_OBJECT]
 
 
-@pytest.mark.parametrize("flags", [[], ["--compress"]])
-def test_clangs_bundles(llvm, flags):
+@pytest.mark.parametrize(("flags", "version"), [([], "3"), (["--compress"], "2"), (["--compress"], "3")])
+def test_clangs_bundles(llvm, monkeypatch, flags, version):
+    monkeypatch.setenv("COMPRESSED_BUNDLE_FORMAT_VERSION", version)
     code_object = llvm.compile("gfx1030", "-c")
     inputs = f"--targets=host-x86_64-unknown-linux-gnu,{TARGET}", "--input=/dev/null", f"--input={code_object}"
     output = llvm.folder / "bundle"
@@ -59,6 +60,29 @@ def test_what_a_host_file_embeds(llvm):
     blob.write_bytes(bundles.MAGIC + b"\0" + code_object + compressed(bundle()) + bundle())
     host = llvm.make("llvm-mc-22", "-triple=x86_64-linux", "-filetype=obj", stdin=f'.data\n.incbin "{blob}"\n')
     assert found(host.read_bytes()) == [code_object, CODE_OBJECT, CODE_OBJECT]
+
+
+def test_archives_packages_and_windows_files(llvm):
+    code_object = llvm.compile("gfx1030", "-c")
+    archive, blob, program = (llvm.folder / name for name in ("lib.a", "blob", "program.exe"))
+    llvm.run("llvm-ar-22", "rc", archive, code_object)
+    package = llvm.make("llvm-offload-binary-22", f"--image=file={code_object},triple=amdgcn-amd-amdhsa,arch=gfx1030")
+    blob.write_bytes(compressed(bundle(code_object.read_bytes())))
+    source = f'.globl start\nstart: ret\n.section .hip_fatbin,"dr"\n.incbin "{blob}"\n'
+    windows_object = llvm.make("llvm-mc-22", "-triple=x86_64-windows-msvc", "-filetype=obj", stdin=source)
+    llvm.run("lld-link-22", "/entry:start", "/subsystem:console", f"/out:{program}", windows_object)
+    for file in archive, package, windows_object, program:
+        assert found(file.read_bytes()) == [code_object.read_bytes()]
+
+
+@pytest.mark.parametrize(("wave", "power"), [(32, 5), (64, 6)])
+def test_a_kernel_of_version_2_follows_its_header(llvm, wave, power):
+    source = f".amdgpu_hsa_kernel k\nk:\n.amd_kernel_code_t\nwavefront_size = {power}\n.end_amd_kernel_code_t\ns_endpgm"
+    options = "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx1030", f"-mattr=+wavefrontsize{wave}", "-filetype=obj"
+    code_object = llvm.make("llvm-mc-14", *options, "--amdhsa-code-object-version=2", stdin=source)
+    header, kernel = elf.read_functions(memoryview(code_object.read_bytes()))
+    assert (header.kind, len(header.data)) == ("data", 256)
+    assert (kernel.kind, kernel.names, kernel.wave, kernel.data.hex()) == ("kernel", ("k",), wave, "000081bf")
 
 
 @pytest.mark.parametrize(
@@ -75,6 +99,7 @@ def test_what_a_host_file_embeds(llvm):
         (compressed(bundle(), size=1000), "holds 192 bytes"),
         (compressed(bundle())[:24] + bytes(8) + compressed(bundle())[32:], "checksum"),
         (b"CCOB\x09\0\1\0", "version 9"),
+        (b"!<thin>\n", "thin archive"),
         (b"\x7fELF\x02", "header is cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

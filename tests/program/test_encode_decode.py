@@ -83,7 +83,7 @@ def test_json_and_python_say_the_same(isadb):
     add = rows[1]
     assert (add["offset"], add["bytes"], add["record"]) == (4, ADD_HEX, "V_ADD_F32_e32_gfx10")
     assert [operand["text"] for operand in add["operands"]] == ["v1", "v2", "v3"]
-    assert {"v2", "v3", "exec"} <= set(add["reads"])
+    assert {"v2", "v3", "exec_lo"} <= set(add["reads"])
     assert add["writes"] == ["v1"]
 
 
@@ -91,6 +91,11 @@ def test_explain_is_the_same_both_ways(isadb):
     drawing = isadb("decode", *GPU, ADD_HEX, "--explain").stdout
     assert drawing == isadb("encode", *GPU, ADD, "--explain").stdout
     assert ["24:17", "vdst", "1", "v1"] in [line.split() for line in drawing.splitlines()]
+
+
+def test_a_drawing_fits_the_page():
+    drawing = draw_bits([(f"bit{bit}", bit, 1, "0") for bit in range(32)], 80)
+    assert 70 < max(map(len, drawing.splitlines())) <= 80
 
 
 def test_a_field_that_spans_words_is_split():
@@ -108,6 +113,8 @@ def test_choosing_from_a_library(isadb):
     assert {row["gpu"] for row in listed("--gpu", "gfx90a")} == {"gfx90a:xnack+", "gfx90a:xnack-"}
     assert {row["gpu"] for row in listed("--gpu", "gfx90a:xnack-")} == {"gfx90a:xnack-"}
     assert {"philox" in row["name"] for row in listed("--kernel", "*PHILOX*")} == {True}
+    lines = isadb("decode", library, "--list", "--gpu", "gfx900").stdout.splitlines()
+    assert [line.split()[-1] for line in lines] == ["name", *(row["name"] for row in listed("--gpu", "gfx900"))]
     lacking = isadb("decode", library, "--gpu", "gfx1100")
     assert (lacking.exit_code, lacking.stdout) == (1, "")
     assert "only for gfx1030, gfx803" in lacking.stderr

@@ -75,3 +75,26 @@ def test_each_kernel_has_its_own_wave_size(isadb, llvm):
     assert "vcc" in wide
     assert "vcc_lo" not in wide
     assert round_trip(isadb, [linked]) == llvm.text_section(linked)
+
+
+def test_zeros_between_functions_are_padding(isadb, llvm):
+    source = "".join(f".type {name},@function\n{name}: .long 0\ns_endpgm\n.size {name}, 8\n.zero 24\n" for name in "fg")
+    code_object = llvm.assemble(source, "gfx900")
+    assert isadb("decode", code_object).stdout.count("s_endpgm") == 2
+    assert isadb("decode", code_object).stdout.count("\t.zero 24 ; padding\n") == 2
+    assert len(isadb("decode", code_object, "--kernel", "f", "--format", "text").stdout.splitlines()) == 2
+    assert round_trip(isadb, [code_object]) == llvm.text_section(code_object)
+
+
+@pytest.mark.parametrize("gpu", ["gfx1010", "gfx1030"])
+def test_branches_are_padded_as_llvm_mc_pads_them(isadb, llvm, gpu):
+    """GFX10.1 cannot branch by 0x3f words, and padding one branch moves the targets of others."""
+    chance = random.Random(1)
+    kinds = "s_branch", "s_cbranch_execz", "s_call_b64 s[0:1],"
+    branches = [f"{chance.choice(kinds)} .L{min(line + chance.randint(58, 65), 2000)}" for line in range(2000)]
+    lines = [chance.choice([branch, "s_branch 63", "s_nop 1", "s_nop 2"]) for branch in branches]
+    source = "".join(f".L{number}: {line}\n" for number, line in enumerate([*lines, "s_endpgm"]))
+    expected = llvm.text_section(llvm.assemble(source, gpu))
+    assert (len(expected) > 4 * 2001) == (gpu == "gfx1010")
+    assert isadb("encode", "--gpu", gpu, "--format", "raw", stdin=source).stdout_bytes == expected
+    assert round_trip(isadb, ["-", "--gpu", gpu], stdin=expected) == expected
