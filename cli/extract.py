@@ -1,6 +1,5 @@
 """`isadb extract`."""
 
-from contextlib import closing
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from isa_db.errors import IsadbError
 from isa_db.sources.llvm.extract import extract_tables, target_name
 from isa_db.sources.llvm.probe import Llvm
-from isa_db.store.bundled import is_bundled
-from isa_db.store.database import add_source, connect, database_path
+from isa_db.store.database import add_source, database_path
+from isa_db.store.write import check_destination
 
 from .output import progress_bar
 
@@ -44,8 +42,8 @@ def command(
     Example:
       isadb extract --target riscv64 --db my.db --source riscv
     """
+    check_destination(database_path(db), source, [] if replace else [target_name(target)])
     with progress_bar("Extracting") as progress, TemporaryDirectory(prefix="isadb-") as folder:
-        _refuse_early(db, source, target_name(target), replace)
         progress("building the probe", 0)
         steps = count(1)
         llvm = Llvm(Path(folder), llvm_config)
@@ -58,17 +56,3 @@ def command(
             lambda step, done: progress(step, _READING_SHARE + done * (1 - _READING_SHARE)),
         )
     print(f"Source {source} now has {tables.target}: {len(tables.records):,} records, from LLVM {llvm.version}")
-
-
-def _refuse_early(db: str, source: str, target: str, replace: bool) -> None:
-    """What `add_source` would refuse only after the long work."""
-    file = database_path(db)
-    if is_bundled(file):
-        raise IsadbError(f"{file} is the bundled database, which is never written to; name a file of your own")
-    if not file.parent.is_dir():
-        raise IsadbError(f"the folder {file.parent} does not exist")
-    is_new = not file.exists() or (file.is_file() and not file.stat().st_size)
-    with closing(connect(None if is_new else file)) as connection:
-        find = "SELECT source FROM table_set WHERE source = ? AND target = ?"
-        if (existing := connection.execute(find, (source, target)).fetchone()) and not replace:
-            raise IsadbError(f"source {existing[0]} already has {target}; --replace overwrites it")

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from isa_db.sources.inc import FileReport, read_tables
-from isa_db.store.database import add_source
+from isa_db.store.database import add_source, database_path
+from isa_db.store.write import check_destination
 
 from .output import progress_bar, warn
 
@@ -40,6 +41,7 @@ def command(
     Example:
       isadb import build/lib/Target/AMDGPU --db my.db --source fork
     """
+    check_destination(database_path(db), source)
     with progress_bar("Importing") as progress:
         imported = read_tables(paths, target, lambda step, done: progress(step, done * _READING_SHARE))
         add_source(

@@ -69,9 +69,19 @@ def build_database(file: Path, snapshots: Sequence[Path], progress: Progress | N
             raise OSError(str(error)) from error
 
 
-def add_source(
-    file: Path, source_name: str, tables_list: Sequence[Tables], replace: bool, progress: Progress | None
-) -> None:
+def check_destination(file: Path, source_name: str, new_targets: Sequence[str] = ()) -> None:
+    """Refuses what `add_source` would, before the long work of reading. The source must lack `new_targets`."""
+    _check_names(file, source_name)
+    is_vacant = _is_vacant(file)
+    if not is_vacant:
+        stored_format(file)
+    if new_targets:
+        with closing(connect(None if is_vacant else file)) as connection:
+            for target in new_targets:
+                _find_replaced(connection, source_name, target, replace=False)
+
+
+def _check_names(file: Path, source_name: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9][\w.+@/-]{0,99}", source_name, re.ASCII):
         raise IsadbError(
             f"{source_name!r} cannot name a source: use up to 100 letters, digits and . _ + @ / -, as in rocm-6.4"
@@ -80,6 +90,21 @@ def add_source(
         raise IsadbError(f"{file} is the bundled database, which is never written to; name a file of your own")
     if not file.parent.is_dir():
         raise IsadbError(f"the folder {file.parent} does not exist")
+
+
+def _find_replaced(connection: sqlite3.Connection, source_name: str, target: str, replace: bool) -> int | None:
+    """The id of the tables that the source already has for the target."""
+    find = "SELECT id, source FROM table_set WHERE source = ? AND target = ?"
+    existing = connection.execute(find, (source_name, target)).fetchone()
+    if existing and not replace:
+        raise IsadbError(f"source {existing[1]} already has {target}; --replace overwrites it")
+    return int(existing[0]) if existing else None
+
+
+def add_source(
+    file: Path, source_name: str, tables_list: Sequence[Tables], replace: bool, progress: Progress | None
+) -> None:
+    check_destination(file, source_name)
     report = progress or _ignore
     try:
         if _is_vacant(file) and _create(file, source_name, tables_list, replace, report):
@@ -123,11 +148,8 @@ def _add(
         known = connection.execute("SELECT source FROM table_set WHERE source = ?", (source_name,)).fetchone()
         source_name = known[0] if known else source_name
         for tables in tables_list:
-            find = "SELECT id FROM table_set WHERE source = ? AND target = ?"
-            if existing := connection.execute(find, (source_name, tables.target)).fetchone():
-                if not replace:
-                    raise IsadbError(f"source {source_name} already has {tables.target}; --replace overwrites it")
-                delete_tables(connection, existing[0])
+            if (replaced := _find_replaced(connection, source_name, tables.target, replace)) is not None:
+                delete_tables(connection, replaced)
         for number, tables in enumerate(tables_list):
             report(f"storing {tables.target}", number / len(tables_list))
             load_tables(connection, source_name, tables)

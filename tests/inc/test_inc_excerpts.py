@@ -37,9 +37,10 @@ def read(tmp_path):
         ROW.replace(", -1 ,nullptr", ""),
         f"{{ 7, 2, 1, 8, 5, 1, 0, {FLAGS}, ImplicitList3, OperandInfo9 }}, // Inst #7 = LD_64",
         f"{{ 7, 2, 1, 8, 5, 1, 0, ToyImpOpBase + 3, 9, {FLAGS} }}, // Inst #7 = LD_64",
+        f"{{ 7, 2, 1, 8, 5, 1, 0, 9, ToyImpOpBase + 3, {FLAGS} }}, // Inst #7 = LD_64",
         f"{{ 7, 2, 1, 8, 5, 1, 0, ToyOpInfoBase + 9, 3, {FLAGS} }}, // LD_64",
     ],
-    ids=["10", "10 deprecated", "11 to 15", "16", "17 to 21", "22"],
+    ids=["10", "10 deprecated", "11 to 15", "16", "17 to 20", "21", "22"],
 )
 def test_a_row_tells_its_own_column_order(read, row):
     (record,) = read(row).tables[0].records
@@ -328,6 +329,20 @@ def test_the_command(isadb, tmp_path):
     assert (result.exit_code, "--replace" in result.stderr, stored()) == (1, True, ["LD_64"])
     assert (isadb(*arguments, "--replace").exit_code, stored()) == (0, ["STOP"])
     assert isadb("import", excerpt, "--source", "mine").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "work", [["import", "missing.inc"], ["extract", "--target", "amdgpu", "--llvm-config", "none"]]
+)
+def test_the_destination_is_checked_before_any_work(isadb, tmp_path, work):
+    (tmp_path / "notes.txt").write_text("not a database")
+    for db, source, cause in [
+        ("my.db", "my fork", "cannot name a source"),
+        ("nowhere/my.db", "fork", "does not exist"),
+        ("notes.txt", "fork", "not a database"),
+    ]:
+        result = isadb(*work, "--db", tmp_path / db, "--source", source)
+        assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
 
 
 def test_a_folder_of_excerpts(tmp_path):

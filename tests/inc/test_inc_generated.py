@@ -1,5 +1,6 @@
 """What each release of TableGen generates from Toy.td gives the same facts."""
 
+import json
 import shutil
 import subprocess
 from functools import cache
@@ -192,6 +193,19 @@ def test_a_damaged_row_is_reported_with_its_line(folder, tmp_path):
     assert all(record.flags is None for record in imported.tables[0].records if record.name == "MAC")
 
 
+@pytest.mark.parametrize(
+    ("opening", "names"),
+    [("namespace llvm::Toy::OpName {", ["dst", "a", "b"]), ("namespace Roles {", [None] * 3)],
+    ids=["LLVM 20", "unknown"],
+)
+def test_operand_names_are_read_or_reported(generate, tmp_path, opening, names):
+    text = (generate(19) / "ToyGenInstrInfo.inc").read_text()
+    (tmp_path / "ToyGenInstrInfo.inc").write_text(text.replace("namespace OpName {", opening))
+    imported = read_tables([tmp_path])
+    assert [operand.name for operand in by_name(imported.tables[0].records)["ADD"].operands] == names
+    assert bool(imported.files[0].problems) == (None in names)
+
+
 def test_a_file_cut_short_is_not_complete(folder, tmp_path):
     text = (folder / "ToyGenInstrInfo.inc").read_text()
     (tmp_path / "ToyGenInstrInfo.inc").write_text(text[: text.index("MCID::MayStore") + 3000])
@@ -215,6 +229,14 @@ def test_the_command_stores_a_build(isadb, generate, tmp_path):
     assert result.stdout.endswith("records, the whole target\n")
     found = isadb("sql", "--db", db, "--format", "csv", "SELECT mnemonic, size FROM record WHERE name = 'FMUL_wide'")
     assert found.stdout == "mnemonic,size\nfmul.w,4\n"
+
+
+def test_an_imported_base_is_not_taken_for_a_match(isadb, generate, tmp_path):
+    """It holds the opcode, and nothing says which of its bits are fixed."""
+    where = "--db", tmp_path / "my.db", "--source", "fork"
+    assert isadb("import", generate(22), *where).exit_code == 0
+    (shown,) = json.loads(isadb("show", "ADD", *where, "--format", "json").stdout)
+    assert [shown["encoding"][key] for key in ("opcode", "mask", "match", "fields")] == [None] * 4
 
 
 @settings(derandomize=True, deadline=None, max_examples=40, database=None)

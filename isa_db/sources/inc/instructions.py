@@ -26,8 +26,10 @@ _LIST = r"nullptr|ImplicitList\d{1,9}"
 _OPERANDS = r"(?P<operands>nullptr|OperandInfo\d{1,9}) "
 # Each layout has a shape of its own, so a row tells its column order without the table's header.
 _LAYOUTS = [
-    # LLVM 17 to 21
+    # LLVM 17 to 20
     pattern(rf"{_HEAD}{_IMPLICIT_COUNTS}\w+ImpOpBase \+ (?P<implicit>\d{{1,9}}) , (?P<operands>\d{{1,9}}) , {_FLAGS}"),
+    # LLVM 21
+    pattern(rf"{_HEAD}{_IMPLICIT_COUNTS}(?P<operands>\d{{1,9}}) , \w+ImpOpBase \+ (?P<implicit>\d{{1,9}}) , {_FLAGS}"),
     # LLVM 22
     pattern(rf"{_HEAD}{_IMPLICIT_COUNTS}\w+OpInfoBase \+ (?P<operands>\d{{1,9}}) , (?P<implicit>\d{{1,9}}) , {_FLAGS}"),
     # LLVM 16

@@ -20,7 +20,7 @@ _REGISTER_LISTS = [
 _QUALIFIED_NAME = pattern(r"::(\w++)")
 _DECLARATION = "static const "
 
-_NAME_ENUM = pattern(r"namespace OpName \{ enum \{|enum class OpName (?:: \w++ )?\{")
+_NAME_ENUM = pattern(r"namespace (?:\w++::)*+OpName \{ enum \{|enum class OpName (?:: \w++ )?\{")
 _NAME = pattern(r"\b(\w++) = (\d{1,9})\b")
 _POSITIONS = pattern(r"int\d++_t OperandMap \[\]\[\d++\] = \{")
 _POSITIONS_ROW = pattern(r"\{[^{}]*+\}")
@@ -67,7 +67,10 @@ def _operand(register_class: str, operand_type: str, constraints: str) -> Operan
 
 def _read_names(document: Document, facts: Facts) -> None:
     enum, positions = document.table(_NAME_ENUM), document.table(_POSITIONS)
-    if not enum or not positions:
+    if not positions:
+        return
+    if not enum:
+        document.refuse(positions, "the enum of operand names that this table goes with is missing")
         return
     names = {int(number): name for name, number in _NAME.findall(document.text, *enum)}
     rows = [
