@@ -27,7 +27,7 @@ class Compiler:
     def __init__(self, gpu: Gpu) -> None:
         self.gpu = gpu
         self.templates = Memo[Traits, Template](lambda traits: Template(self, traits))
-        self._pieces: dict[Hashable, Piece] = {}
+        self._pieces: dict[tuple[object, ...], Piece] = {}
         self._piece_lists: dict[Hashable, list[tuple[Slot, Piece]]] = {}
 
     def pieces(

@@ -12,7 +12,7 @@ LITERAL64 = 254
 _ZERO = 128
 _INTEGERS = {**{_ZERO + value: value for value in range(65)}, **{192 + value: -value for value in range(1, 17)}}
 _FLOATS = dict(enumerate((0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0), 240))
-_INVERSE_TWO_PI = 248
+INVERSE_TWO_PI = 248
 _INVERSE_TWO_PI_BITS = {"f16": 0x3118, "bf16": 0x3E22, "f32": 0x3E22F983, "f64": 0x3FC45F306DC9C882}
 _PRINTED_INVERSE_TWO_PI = 0x3FC45F306725FEED  # 0.15915494
 _EXPONENT_AND_FRACTION_BITS = {"f16": (5, 10), "bf16": (8, 7), "f32": (8, 23)}
@@ -74,13 +74,15 @@ def narrow_float(bits: int, form: str) -> int | None:
 class InlineConstants:
     """The inline constants of one type of operand."""
 
+    _codes: dict[int, int]
+
     def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool) -> None:
         _, self._compared, form = NUMBER_TYPES[number_type]
         floats = {code: narrow_float(double_bits(value), form) or 0 for code, value in _FLOATS.items()}
         self.texts = {code: str(value) for code, value in (_INTEGERS | _FLOATS).items()}
         if has_inverse_two_pi:
-            floats[_INVERSE_TWO_PI] = _INVERSE_TWO_PI_BITS[form]
-            self.texts[_INVERSE_TWO_PI] = "0.15915494309189532" if form == "f64" else "0.15915494"
+            floats[INVERSE_TWO_PI] = _INVERSE_TWO_PI_BITS[form]
+            self.texts[INVERSE_TWO_PI] = "0.15915494309189532" if form == "f64" else "0.15915494"
         if number_type == "i16":  # LLVM prints these as the bits of a half, though the hardware reads a single
             halves = inline_constants("f16", has_inverse_two_pi, False)._codes
             self.texts |= {code: hex(bits) for bits, code in halves.items() if code in floats}

@@ -29,7 +29,8 @@ def list_registers(printer: Printer, data: bytes) -> tuple[list[str], list[str]]
     word = int.from_bytes(data, "little")
     subject = printer.template.subject
     gpu, traits = subject.gpu, subject.traits
-    reads, writes = [], []
+    reads: list[str] = []
+    writes: list[str] = []
     for index, operand in enumerate(subject.operands):
         owner = operand if operand.tied_to is None else subject.operands[operand.tied_to]
         piece = printer.template.registers.get(owner.name)

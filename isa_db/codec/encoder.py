@@ -106,10 +106,9 @@ class Encoder:
 
     @staticmethod
     def _best_mismatch(forms: list[Form], terms: list[Term], scope: Scope, end: int) -> EncodeError:
-        mismatches = [mismatch for form in forms if (mismatch := form.explain(terms, scope))]
-        # Of equals the plain VOP3 form speaks, since it takes the most.
-        ranks = [(*each[:2], form.is_widest) for each, form in zip(mismatches, forms, strict=True)]
-        best = mismatches[ranks.index(max(ranks))]
+        """The first fault in the form that has the fewest. Of equals the VOP3 form speaks, since it takes the most."""
+        explained = [(form.explain(terms, scope), form.is_widest) for form in forms]
+        best = max(explained, key=lambda each: (-len(each[0]), *each[0][0][:2], each[1]))[0][0]
         return EncodeError(best.message, max(best.column, end + 1))
 
     def _find_spelling(self, name: str) -> Spelling:

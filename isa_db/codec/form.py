@@ -17,15 +17,16 @@ from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError, did_you_mean
 
 _NO_FIT = -1
+_MOST_SURPLUS = 6
 Fits = dict[str, int | Placed]
 """What each text has given in one piece so far."""
 
 
 class Mismatch(NamedTuple):
-    """Why terms do not fit a form. Of several, the greatest is the most telling."""
+    """Why a term does not fit a form."""
 
-    fitted: int  # how many terms did fit
     has_cause: bool
+    position: int  # of the term
     column: int
     message: str
 
@@ -137,40 +138,46 @@ class Form:
             return f"one destination must be even and the other odd, unlike {earlier.text} and {term.text}"
         return f"{term.text} contradicts {earlier.text}"
 
-    def _walk(self, terms: list[Term], scope: Scope) -> tuple[dict[str, Term], Mismatch | None]:
+    def _walk(self, terms: list[Term], scope: Scope) -> tuple[dict[str, Term], list[Mismatch]]:
         """`encode` again, slowly: the term of each role, and why the terms do not fit."""
         pieces = self.pieces
         if self._arrange and (arranged := self._arrange(terms)) is None:
             culprit = next(term for term in terms if term.key == "format")
-            return {}, Mismatch(
-                terms.index(culprit), True, culprit.start + 1, "format belongs after the offset register"
-            )
+            return {}, [
+                Mismatch(True, terms.index(culprit), culprit.start + 1, "format belongs after the offset register")
+            ]
         terms = arranged or terms if self._arrange else terms
         taken: dict[str, Term] = {}
         index = 0
-        cause: Mismatch | None = None
+        mismatches: list[Mismatch] = []
         for piece in pieces:
             term = terms[index] if index < len(terms) else None
             try:
                 if term and piece.place(term, scope) is not None:
-                    taken[piece.role], index, cause = term, index + 1, None
+                    taken[piece.role] = term
+                elif piece.default is None:
+                    mismatches.append(self._expected(piece, terms, index, scope))
+                    if not term or term.key:
+                        continue
+                else:
                     continue
             except EncodeError as error:
-                cause = cause or Mismatch(index, True, terms[index].start + error.column, error.message)
-            if piece.default is None:
-                return taken, cause or self._expected(piece, terms, index, scope)
-        return taken, cause or (self._unexpected(terms, index, scope) if index < len(terms) else None)
+                mismatches.append(Mismatch(True, index, terms[index].start + error.column, error.message))
+            index += 1
+        return taken, mismatches + [
+            self._unexpected(terms, each, scope) for each in range(index, len(terms))[:_MOST_SURPLUS]
+        ]
 
     def _expected(self, piece: Piece, terms: list[Term], index: int, scope: Scope) -> Mismatch:
         if index == len(terms):
             end = terms[-1].start + len(terms[-1].text) if terms else 0
-            return Mismatch(index, False, end + 1, f"too few operands: expected {piece.admits()}")
+            return Mismatch(False, index, end + 1, f"too few operands: expected {piece.admits()}")
         term = terms[index]
         if term.text in scope.gpu.all_register_names and not term.register:
-            return Mismatch(index, True, term.start + 1, f"{scope.gpu.name} has no register {term.text}")
+            return Mismatch(True, index, term.start + 1, f"{scope.gpu.name} has no register {term.text}")
         if term.text.isidentifier() and "lower case" in (hint := undefined_symbol(scope.gpu, term.text)):
-            return Mismatch(index, True, term.start + 1, hint)
-        return Mismatch(index, False, term.start + 1, f"expected {piece.admits()}, not {term.text}")
+            return Mismatch(True, index, term.start + 1, hint)
+        return Mismatch(False, index, term.start + 1, f"expected {piece.admits()}, not {term.text}")
 
     def _unexpected(self, terms: list[Term], index: int, scope: Scope) -> Mismatch:
         term = terms[index]
@@ -179,17 +186,17 @@ class Form:
             if _learn(piece, {}, term, scope) != _NO_FIT:
                 order = " ".join("cache-policy" if each.role == "cpol" else each.keyword for each in modifiers)
                 return Mismatch(
-                    index, True, term.start + 1, f"{term.text} is repeated or out of order; the order is: {order}"
+                    True, index, term.start + 1, f"{term.text} is repeated or out of order; the order is: {order}"
                 )
         if term.register or not (term.key or term.members or term.text.isidentifier()):
-            return Mismatch(index, False, term.start + 1, f"too many operands: {term.text}")
+            return Mismatch(False, index, term.start + 1, f"too many operands: {term.text}")
         offer = did_you_mean(term.key or term.text, (piece.keyword for piece in modifiers))
         message = f"{self.record.mnemonic} takes no {term.key or term.text} on {scope.gpu.name} in this form{offer}"
-        return Mismatch(index, False, term.start + 1, message)
+        return Mismatch(False, index, term.start + 1, message)
 
     def _column_of(self, role: str, terms: list[Term], scope: Scope) -> int:
         term = self._walk(terms, scope)[0].get(role)
         return term.start + 1 if term else 1
 
-    def explain(self, terms: list[Term], scope: Scope) -> Mismatch | None:
+    def explain(self, terms: list[Term], scope: Scope) -> list[Mismatch]:
         return self._walk(terms, scope)[1]

@@ -132,11 +132,11 @@ class Reader:
         """A name of this kind of symbol."""
         gpu, start, name = self.scope.gpu, self.skip_blanks(), self.name()
         names = gpu.names[kind].values
-        if name in names:
-            return names[name]
-        if gpu.knows_symbol(kind, name):
-            self.fail(f"{gpu.name} has no {what} {name}", start)
-        self.fail(f"unknown {what} {name!r}{did_you_mean(name, names)}" if name else f"expected a {what}", start)
+        if name not in names:
+            if gpu.knows_symbol(kind, name):
+                self.fail(f"{gpu.name} has no {what} {name}", start)
+            self.fail(f"unknown {what} {name!r}{did_you_mean(name, names)}" if name else f"expected a {what}", start)
+        return names[name]
 
     def symbol_or_integer(self, kind: str, what: str, high: int) -> int:
         name = self.peek_name()

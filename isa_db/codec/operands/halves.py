@@ -38,6 +38,7 @@ class BitList(Keyed, kind="bit_list"):
         self.default = self.mask * self.usual if site.operand else 0
         # The entries that may be set; LLVM drops the others silently unless it refuses them.
         self.allowed = (1 << _MOST_ENTRIES) - 1
+        self.tied = 2 if "src2" in subject.roles and subject.roles["src2"].tied_to is not None else None
         is_dot = "IsDOT" in subject.flags
         if self.keyword.startswith("neg") and (is_dot or subject.has_any("IsWMMA", "IsSWMMAC")):
             self.allowed &= ~sum(
@@ -56,7 +57,11 @@ class BitList(Keyed, kind="bit_list"):
         chosen = [index for index, entry in enumerate(entries) if entry]
         if any(not self.allowed >> index & 1 for index in chosen) or (self.usual and not self.allowed):
             reader.fail(f"this instruction cannot have that {self.keyword} on {self.gpu.name}", start)
-        places = [self.places[index] if index < len(self.places) else 0 for index in chosen]
+        places = [
+            self.places[index] if index < len(self.places) else 0
+            for index in chosen
+            if index != self.tied or self.places[index]
+        ]
         warning = None if all(places) or self.usual else f"an entry of {self.keyword} has no bit here and is dropped"
         # A list of zeros leaves the choice of halves to .l and .h.
         fixed = self.mask if chosen and self.keyword == "op_sel" else 0

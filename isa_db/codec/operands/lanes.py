@@ -155,7 +155,7 @@ class Swizzle(Keyed, kind="swizzle"):
                 return _FFT | argument(0, 31, "the FFT pattern")
             case "ROTATE":
                 return _ROTATE | argument(0, 1, "the direction") << 10 | argument(0, 31, "the distance") << 5
-        reader.fail(f"expected {self.admits().partition(' with ')[2]}", start)
+        raise EncodeError(f"expected {self.admits().partition(' with ')[2]}", start + 1)
 
     @staticmethod
     def _read_masks(reader: Reader) -> int:

@@ -157,7 +157,9 @@ class CachePolicy(Piece, kind="cache_policy"):
         hint, is_system = value & _HINT, value >> _SCOPE_LSB & 3 == _SYSTEM_SCOPE
         if self.is_scalar and hint in _TWO_LEVEL_HINTS:
             return "a scalar load has no hint for the far cache"
-        if hint == _BYPASS and self.hints != "atomic_hint" and says_bypass != is_system:
+        if hint == _BYPASS and is_system and self.hints == "atomic_hint":
+            return "LLVM takes no TH_ATOMIC_NT_RETURN with SCOPE_SYS, where the same bits mean BYPASS"
+        if hint == _BYPASS and says_bypass != is_system:
             return "the hint BYPASS goes with SCOPE_SYS, and LU and WB with the other scopes"
         return None
 

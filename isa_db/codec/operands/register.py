@@ -80,7 +80,8 @@ class RegisterOperand(Piece, kind="register"):
         own_id = site.operand.register_class_id if site.operand else None
         class_id = site.assembler_class.register_class_id
         if own_id is None or class_id is None:
-            return classes[own_id or class_id] if own_id or class_id else RegisterClass("", 32, frozenset())
+            only_id = own_id or class_id
+            return classes[only_id] if only_id else RegisterClass("", 32, frozenset())
         if own_id == class_id or classes[own_id].words == classes[class_id].words:
             return classes[class_id]
         return classes[own_id]

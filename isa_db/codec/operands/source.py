@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from isa_db.codec.bits import fits
 from isa_db.codec.constants import (
+    INVERSE_TWO_PI,
     LITERAL,
     LITERAL64,
     NUMBER_TYPES,
@@ -45,7 +46,7 @@ def _narrow(value: int, term: Term, written_type: str, number_type: str) -> int:
         if not fits(value, width := NUMBER_TYPES[written_type].width):
             raise EncodeError(f"{term.text} does not fit in {width} bits")
         return value
-    range_form = "f16" if written_type == "i16" else NUMBER_TYPES[written_type].floats
+    range_form = "f16" if NUMBER_TYPES[written_type].width == 16 else NUMBER_TYPES[written_type].floats
     bits = narrow_float(value, NUMBER_TYPES[number_type].floats)
     if bits is None or narrow_float(value, range_form) is None:
         raise EncodeError(f"{term.text} is out of the range of {range_form}")
@@ -70,7 +71,7 @@ class Source(RegisterOperand, kind="source"):
         is_short = self.literal_lsb == 32
         self.takes_literal = self.wants_literal and (is_short or (self.literal_lsb == 64 and gpu.has("vop3-literal")))
         self.takes_literal64 = self.takes_literal and is_short and gpu.has("64-bit-literals")
-        self.shares_constant64 = subject.has_constant and self.number_type == "f64"
+        self.shares_constant = subject.has_constant
         can_fold = self.wants_literal and not self.modifier_kind and self.format != "VOPD"
         self.foldable = site.foldable - ({"float"} if self.literal_lsb > 32 else set()) if can_fold else frozenset()
 
@@ -101,11 +102,13 @@ class Source(RegisterOperand, kind="source"):
         width = NUMBER_TYPES[self.number_type].width
         if is_folded and "sext" not in term.modifiers:
             _narrow(value, term, self.written_type, self.number_type)
-            value = _fold(value, term, width)
+            value = _fold(value, term, 16 if self.number_type.endswith("16") else 32)
             value = value if term.is_float else value & (1 << width) - 1
         value = _narrow(value, term, self.written_type, self.number_type)
         code = self.inline.code(value) if self.has_inline and term.modifiers.isdisjoint(("lit", "lit64")) else None
-        if code is not None:
+        # LLVM tries a float in an i16 operand as a half, which is too coarse for this constant.
+        is_too_fine = code == INVERSE_TWO_PI and term.is_float and self.written_type == "i16" and not self.wants_literal
+        if code is not None and not is_too_fine:
             return Placed(self.bits.put(code))
         return Placed(
             self.bits.put(LITERAL), literal=Literal(value & (1 << NUMBER_TYPES[self.number_type].compared) - 1, 4)
@@ -134,7 +137,7 @@ class Source(RegisterOperand, kind="source"):
         elif is_forced and self.gpu.has("64-bit-literals"):
             literal = Literal((value >> 32 if term.is_float else value) & _WORD, 8)
             warning = f"as in LLVM 22, lit() here makes the 64-bit literal {literal.value:#x}; lit64() is exact"
-        elif self.shares_constant64 and literal.size == 4:
+        elif self.shares_constant and literal.size == 4:
             literal = Literal(literal.value << 32, 8)
         elif term.is_float and literal.size == 4 and value & _WORD:
             warning = f"the literal holds only the high 32 bits of {term.text}"
@@ -186,7 +189,9 @@ class Source(RegisterOperand, kind="source"):
         else:
             text = hex(value & 0xFFFF if width == 16 else value)
             is_plain = width == 32 or value < 1 << (16 if width == 16 else 31)
-        return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain
+        return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain and (
+            width == 32 or not self.shares_constant
+        )
 
     def reads_back(self, word: int, text: str) -> bool:
         return super().reads_back(word, text) if self.register(word) else Piece.reads_back(self, word, text)

@@ -12,6 +12,7 @@ OTHER_RULES: tuple[Rule, ...] = (
     sources.dpp_second_source,
     sources.relative_move_source,
     sources.accumulator_write_source,
+    sources.packed_scalar_halves,
     sources.null_register,
     sources.even_data,
     sources.needed_feature,

@@ -2,7 +2,7 @@
 
 from isa_db.codec.constants import NUMBER_TYPES
 from isa_db.codec.memo import Memo
-from isa_db.codec.operands.register import RegisterOperand
+from isa_db.codec.operands.register import OP_SEL, OP_SEL_HI, RegisterOperand
 from isa_db.codec.operands.source import Source
 from isa_db.codec.registers import VECTOR
 from isa_db.codec.rules.rule import Check, Registers, Violation
@@ -101,6 +101,24 @@ def accumulator_write_source(subject: Subject, registers: Registers) -> Check | 
         return None
     message = f"src0 must be a VGPR or an inline constant on {subject.gpu.name}"
     return _needs_vector(registers["src0"], message, constants_too=False)
+
+
+def packed_scalar_halves(subject: Subject, registers: Registers) -> Check | None:
+    if "packed_singles" not in subject.facts or subject.gpu.generation < 12:
+        return None
+    sources = [
+        (registers[role], subject.bits(f"{role}_modifiers").only(OP_SEL | OP_SEL_HI))
+        for role in _SOURCES[:3]
+        if role in registers
+    ]
+
+    def check(word: int) -> Violation | None:
+        for source, selects_high in sources:
+            if word & selects_high and source.register(word) and _bus_value(source, word):
+                return Violation(f"{source.role} is scalar, so its op_sel and op_sel_hi must be 0", source.role)
+        return None
+
+    return check
 
 
 def null_register(subject: Subject, registers: Registers) -> Check | None:
