@@ -5,7 +5,7 @@ from functools import cached_property
 
 from isa_db.codec import reader
 from isa_db.codec.compiler import Compiler
-from isa_db.codec.decoder import Buffer, Decoder
+from isa_db.codec.decoder import MOST_REMEMBERED, Buffer, Decoder
 from isa_db.codec.encoder import NO_SYMBOLS, Encoder
 from isa_db.codec.expression import symbol_names
 from isa_db.codec.gpu import Gpu, Record
@@ -49,6 +49,10 @@ class Codec:
     def decode_all(self, data: Buffer) -> Iterator[Instruction]:
         """Consecutive instructions that cover all of `data`. Equal bytes may give the same object."""
         return self._decoder.decode_all(data)
+
+    def remember_at_most(self, count: int) -> None:
+        """Bounds what `decode_all` keeps, at about 250 bytes an entry."""
+        self._decoder.most_remembered = min(count, MOST_REMEMBERED)
 
     def example(self, record_name: str) -> str | None:
         """A line that assembles to this record, if there is one on this GPU."""

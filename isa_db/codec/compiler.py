@@ -41,6 +41,15 @@ class Compiler:
         return self._piece_lists[key]
 
     def _piece(self, subject: Subject, slot: Slot, foldable: frozenset[str]) -> Piece:
+        """Printing and every form of a record share a piece, unless folding modifiers into numbers sets it apart."""
+        foldable = foldable if slot.assembler_class.constants == "literal" else frozenset()
+        key = (slot.assembler_class.name, slot.operand, foldable)
+        if key not in subject.pieces:
+            subject.pieces[key] = self._make_piece(subject, slot, foldable)
+        piece: Piece = subject.pieces[key]
+        return piece
+
+    def _make_piece(self, subject: Subject, slot: Slot, foldable: frozenset[str]) -> Piece:
         kind = KINDS.get(slot.assembler_class.kind)
         if kind is None:
             raise IsadbError(f"this isadb has no syntax for the operand class {slot.assembler_class.name}")

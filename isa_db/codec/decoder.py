@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from mmap import mmap
+from typing import Any
 
 from isa_db.codec.bits import name_bits
 from isa_db.codec.compiler import Compiler
@@ -14,7 +15,9 @@ from isa_db.codec.printer import Printer
 
 Buffer = bytes | bytearray | memoryview | mmap
 _LONGEST = 20
-_MOST_REMEMBERED = 1 << 17
+_MOST_WRONG_BITS = 4  # with more, a reading would be a guess
+_from_bytes = int.from_bytes
+MOST_REMEMBERED = 1 << 18
 _FORMAT_LSB = 14  # no format is told by a lower bit of the first word
 _EXTENSION_CODES = (0xE9, 0xEA, 0xF9, 0xFA)  # as src0, these say that a DPP or SDWA word follows
 
@@ -50,7 +53,8 @@ class Decoder:
         self.encoder = encoder
         self._by_format = {each: self._candidate_table(each) for each in self.gpu.formats}
         self._formats = Memo(self._find_formats)
-        self._single_words: dict[int, Instruction] = {}
+        self.most_remembered = MOST_REMEMBERED
+        self._by_first_word: dict[int, Any] = {}
         self._longer: dict[bytes, Instruction] = {}
 
     def _candidate_table(self, form: Format) -> Memo[int, list[Candidate]]:
@@ -69,16 +73,17 @@ class Decoder:
 
     def decode(self, data: Buffer, offset: int = 0) -> Instruction:
         """The instruction at `offset`. Bytes that are none come back with an `error`."""
-        window = bytes(data[offset : offset + _LONGEST])
-        word = int.from_bytes(window, "little")
+        window = data[offset : offset + _LONGEST]
+        if not isinstance(window, bytes):
+            window = bytes(window)
+        word = _from_bytes(window, "little")
         faulty = unselected = None
         formats = self._formats[(word & 0xFFFFFFFF) >> _FORMAT_LSB]
         for table, opcode_mask, _ in formats:
             for candidate in table[word & opcode_mask]:
                 if word & candidate.mask == candidate.match:
                     printer = candidate.printer
-                    selectors = printer.template.selectors
-                    if selectors and any([check(word) for check in selectors]):  # noqa: C419 (a list is quicker)
+                    if printer.selectors and any(check(word) for check in printer.selectors):
                         unselected = unselected or printer
                         continue
                     instruction = printer.read(window, word)
@@ -106,7 +111,9 @@ class Decoder:
         nearest = min(candidates, key=lambda each: (word & each.mask ^ each.match).bit_count())
         wrong = word & nearest.mask ^ nearest.match
         instruction = nearest.printer.read(window, word ^ wrong)
-        if instruction.text:
+        if wrong.bit_count() > _MOST_WRONG_BITS:
+            instruction = Instruction(instruction.data, None, None, None, f"no {form.name} instruction has these bits")
+        elif instruction.text:
             instruction.error = f"{nearest.record.printed_name} needs another value in {name_bits(wrong)}"
             instruction.warning = None
         return instruction
@@ -126,31 +133,31 @@ class Decoder:
     def decode_all(self, data: Buffer) -> Iterator[Instruction]:
         """Consecutive instructions that cover all of `data`. Equal bytes may give the same object."""
         data = bytes(data)
-        single_words, longer = self._single_words, self._longer
+        # By the first word: its instruction if that is all of it, else the length that it had last time.
+        by_first_word, longer, decode = self._by_first_word, self._longer, self.decode
         words = memoryview(data)[: len(data) & ~3].cast("I")
-        offset, last_word = 0, len(data) - 4
-        while offset <= last_word:
-            instruction = (
-                single_words.get(words[offset >> 2])
-                or longer.get(data[offset : offset + 8])
-                or longer.get(data[offset : offset + 12])
-                or self._decode_and_remember(data, offset)
-            )
+        index, count = 0, len(data) >> 2
+        while index < count:
+            known = by_first_word.get(words[index])
+            if known.__class__ is Instruction:
+                yield known
+                index += 1
+                continue
+            offset = index << 2
+            instruction = longer.get(data[offset : offset + known]) if known else None
+            if not instruction:
+                instruction = decode(data, offset)
+                # What follows can change how a prefix or a fault is read, so neither is remembered.
+                if not instruction.error and len(self._formats[words[index] >> _FORMAT_LSB]) == 1:
+                    if len(by_first_word) + len(longer) >= self.most_remembered:
+                        by_first_word.clear()
+                        longer.clear()
+                    if (size := len(instruction.data)) == 4:
+                        by_first_word[words[index]] = instruction
+                    else:
+                        by_first_word[words[index]] = size
+                        longer[instruction.data] = instruction
             yield instruction
-            offset += len(instruction.data)
-        if offset < len(data):
-            yield self.decode(data, offset)
-
-    def _decode_and_remember(self, data: bytes, offset: int) -> Instruction:
-        instruction = self.decode(data, offset)
-        first_word = int.from_bytes(instruction.data[:4], "little")
-        # What follows can change how a prefix or a fault is read, so neither is remembered.
-        if not instruction.error and len(self._formats[first_word >> _FORMAT_LSB]) == 1:
-            if len(self._single_words) + len(self._longer) >= _MOST_REMEMBERED:
-                self._single_words.clear()
-                self._longer.clear()
-            if len(instruction.data) == 4:
-                self._single_words[first_word] = instruction
-            else:
-                self._longer[instruction.data] = instruction
-        return instruction
+            index += len(instruction.data) + 3 >> 2
+        if index == count and len(data) & 3:
+            yield decode(data, index << 2)

@@ -9,13 +9,14 @@ from isa_db.codec.printer import Printer
 
 def list_operands(printer: Printer, data: bytes) -> list[OperandValue]:
     word = int.from_bytes(data, "little")
-    registers = printer.template.registers
     operands = []
     for (_, piece), text in zip(printer.template.printed, printer.show_pieces(word)[0], strict=True):
         if text and text not in ("[", "]", "::"):
-            value = registers[piece.role].value(word) if piece.role in registers else piece.bits.get(word)
+            value = piece.bits.get(word)
             if not piece.bits.mask:
                 value = sum(bool(word >> lsb & 1) << n for n, lsb in enumerate(_each_bit(piece.mask)))
+            if isinstance(piece, Token):
+                value = 1
             operands.append(OperandValue(text if isinstance(piece, Token) else piece.role, text, value))
     return operands
 

@@ -75,6 +75,11 @@ class Form:
     def _slots(self) -> list[tuple[Piece, Fits, int | None]]:
         return [(piece, self._template.subject.shared(_no_fits, piece), piece.default) for piece in self.pieces]
 
+    def needed_keywords(self) -> set[str]:
+        """The tokens and modifiers that a line must have. Finding them compiles nothing."""
+        classes = (slot.assembler_class for slot in self._compiler.gpu.slots[self._row.slot_list_id])
+        return {each.keyword for each in classes if each.keyword and not each.is_optional and each.kind != "carry"}
+
     def encode(self, terms: list[Term], scope: Scope) -> Encoded | None:
         """None if the terms do not fit. Raises EncodeError if they fit but break a rule."""
         slots = self._slots

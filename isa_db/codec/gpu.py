@@ -138,6 +138,7 @@ class Gpu:
         self.counters = Memo(self._read_counters)
         self.register_classes = Memo(self._read_register_class)
         self.slots = Memo(self._read_slots)
+        self._slots = Memo(self._read_slot)
         self.operands = Memo(self._read_operands)
         self.layouts = Memo(self._read_layout)
         self.facts = Memo(self._read_facts)
@@ -266,9 +267,12 @@ class Gpu:
         return RegisterClass(name, bits or 32, frozenset((texts or "").split()))
 
     def _read_slots(self, slot_list_id: int) -> tuple[Slot, ...]:
-        select = f"""SELECT operand, prefix, {", ".join(AssemblerClass._fields)}
-            FROM slot JOIN assembler_class ON id = assembler_class_id WHERE slot_list_id = ? ORDER BY position"""
-        return tuple(Slot(AssemblerClass._make(row[2:]), *row[:2]) for row in self.execute(select, (slot_list_id,)))
+        select = "SELECT assembler_class_id, operand, prefix FROM slot WHERE slot_list_id = ? ORDER BY position"
+        return tuple(map(self._slots.__getitem__, self.execute(select, (slot_list_id,))))
+
+    def _read_slot(self, row: tuple[int, int | None, str]) -> Slot:
+        select = f"SELECT {', '.join(AssemblerClass._fields)} FROM assembler_class WHERE id = ?"
+        return Slot(AssemblerClass._make(self.execute(select, row[:1]).fetchone()), row[1], row[2])
 
     def _read_operands(self, operand_list_id: int) -> tuple[Operand, ...]:
         select = """SELECT coalesce(name, 'operand' || position), register_class_id, coalesce(type, ''), tied_to

@@ -28,7 +28,7 @@ class Encoded(NamedTuple):
 class OperandValue(NamedTuple):
     name: str
     text: str
-    value: int  # as its field holds it
+    value: int  # as its fields hold it; 1 for a fixed word such as offen
 
 
 class BitField(NamedTuple):

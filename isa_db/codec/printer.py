@@ -2,24 +2,30 @@
 
 from isa_db.codec.bits import name_bits
 from isa_db.codec.compiler import Compiler
+from isa_db.codec.constants import LITERAL
 from isa_db.codec.encoder import Encoder
 from isa_db.codec.form import Form
-from isa_db.codec.gpu import Record
+from isa_db.codec.gpu import Record, Slot
 from isa_db.codec.instruction import Instruction
 from isa_db.codec.memo import Memo
 from isa_db.codec.operands.immediates import Branch
 from isa_db.codec.operands.piece import InvalidBitsError, Piece
 from isa_db.codec.operands.source import Source
+from isa_db.codec.subject import Subject
 from isa_db.errors import EncodeError
 
-# Stands in a piece's table for bits that need a closer look: a literal, a fault, or text that may not read back.
-_CLOSER_LOOK = "\0"
+# These stand in a piece's table for a 32-bit literal, and for bits that need a closer look:
+# a fault, a wide literal, or text that may not read back.
+_LITERAL, _CLOSER_LOOK = "\1", "\0"
+_MOST_MERGED_BITS = 7
 
 
 def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
     piece, prefix = key
 
     def text_for(bits: int) -> str:
+        if isinstance(piece, Source) and piece.takes_literal and bits == piece.bits.put(LITERAL):
+            return prefix + _LITERAL
         try:
             text = piece.show(bits)
         except InvalidBitsError:
@@ -27,6 +33,26 @@ def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
         return (prefix + text if text else "") if piece.reads_back(bits, text) else _CLOSER_LOOK
 
     return Memo(text_for)
+
+
+def _joint_table(keys: tuple[tuple[Piece, str], ...]) -> Memo[int, str]:
+    tables = [(_text_table(key), key[0].mask) for key in keys]
+    return Memo(lambda bits: "".join([table[bits & mask] for table, mask in tables]))
+
+
+def _merged_tables(subject: Subject, printed: list[tuple[Slot, Piece]]) -> list[tuple[Memo[int, str], int]]:
+    """A table for each piece, but one for each run of tokens and small modifiers, which saves look-ups."""
+    runs: list[tuple[list[tuple[Piece, str]], int]] = []
+    for slot, piece in printed:
+        keys, mask = runs[-1] if runs else ([], 0)
+        if keys and (not mask or not piece.mask or (mask | piece.mask).bit_count() <= _MOST_MERGED_BITS):
+            runs[-1] = [*keys, (piece, slot.prefix)], mask | piece.mask
+        else:
+            runs.append(([(piece, slot.prefix)], piece.mask))
+    return [
+        (subject.shared(_joint_table, tuple(keys)) if len(keys) > 1 else subject.shared(_text_table, keys[0]), mask)
+        for keys, mask in runs
+    ]
 
 
 def _may_take_same_text(first: list[Piece], second: list[Piece]) -> bool:
@@ -55,41 +81,50 @@ class Printer:
         self._head = record.printed_name
         self._size = subject.layout.size
         self._checks = template.checks
+        self.selectors = template.selectors
         self._tables = [
             (subject.shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in template.printed
         ]
+        self._merged_tables = _merged_tables(subject, template.printed)
+        sources = [piece for _, piece in template.printed if isinstance(piece, Source)]
+        self._literal_sources = [(source, source.mask, source.bits.put(LITERAL)) for source in sources]
+        self._size_with_literal = max(self._size, subject.literal_lsb // 8 + 4)
         self._branch = next((piece for _, piece in template.printed if isinstance(piece, Branch)), None)
         self.unused = (1 << 8 * self._size) - 1 & ~subject.layout.mask
         for _, piece in template.printed:
             self.unused &= ~piece.mask
         self._unused_value = compiler.fixed_bits(record) & self.unused
-        self._has_rival = self._find_rival(encoder.spellings[record.printed_name].forms)
+        # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
+        self._is_image = "image" in subject.facts
+        self._has_rival = self._is_image or self._find_rival(encoder.spellings[record.printed_name].forms)
 
     def _find_rival(self, forms: list[Form]) -> bool:
         """Whether the assembler might give this record's text to another record."""
         printed = [piece for _, piece in self.template.printed]
-        if "image" in self.template.subject.facts:
-            return True  # there are hundreds of forms, and few images in a program
+        keywords = {slot.assembler_class.keyword for slot, _ in self.template.printed}
         for form in forms:
             if form.record.name == self._name:
                 return False
-            if _may_take_same_text(form.pieces, printed):
+            if form.needed_keywords() <= keywords and _may_take_same_text(form.pieces, printed):
                 return True
         return True
 
     def read(self, data: bytes, word: int) -> Instruction:
         """`data` starts with this record's instruction, and `word` is `data` as a number."""
-        text = self._head + "".join([table[word & mask] for table, mask in self._tables])
-        if _CLOSER_LOOK in text or len(data) < self._size:
+        text = self._head
+        for table, mask in self._merged_tables:
+            text += table[word & mask]
+        size, is_plain = self._size, True
+        if _LITERAL in text:
+            (source, *others) = [each for each, mask, bits in self._literal_sources if word & mask == bits]
+            literal, is_plain = source.show_literal(word, 4)
+            text, size, is_plain = text.replace(_LITERAL, literal), self._size_with_literal, is_plain and not others
+        if _CLOSER_LOOK in text or len(data) < size or not is_plain:
             instruction = self._look_closer(data, word)
         else:
-            instruction = Instruction(data[: self._size], text, self._name, self)
-            if self._has_rival or word & self.unused != self._unused_value:
-                instruction.warning = self._try_encoding(instruction)
-            else:
-                for check in self._checks:
-                    if check(word):
-                        instruction.warning = self._try_encoding(instruction)
+            instruction = Instruction(data[:size], text, self._name, self)
+            if self._checks or self._has_rival or word & self.unused != self._unused_value:
+                instruction.warning = self._warning(instruction, word, is_sure=True)
         if self._branch:
             instruction.branch = self._branch.distance(word)
         return instruction
@@ -99,7 +134,7 @@ class Printer:
         texts, size, error, is_sure = [], self._size, None, True
         for (slot, piece), (table, mask) in zip(self.template.printed, self._tables, strict=True):
             text = table[word & mask]
-            if text != _CLOSER_LOOK:
+            if text[-1:] not in (_CLOSER_LOOK, _LITERAL):
                 texts.append(text[len(slot.prefix) :])
                 continue
             is_plain = False
@@ -123,13 +158,23 @@ class Printer:
         slots = self.template.printed
         text = self._head + "".join([slot.prefix + each for (slot, _), each in zip(slots, texts, strict=True) if each])
         instruction = Instruction(data[:size], text, self._name, self, error)
-        is_sure = is_sure and not self._has_rival and word & self.unused == self._unused_value
-        if not error and not (is_sure and not any(check(word) for check in self._checks)):
-            instruction.warning = self._try_encoding(instruction)
+        instruction.warning = None if error else self._warning(instruction, word, is_sure)
         return instruction
 
+    def _warning(self, instruction: Instruction, word: int, is_sure: bool) -> str | None:
+        """Why the text does not give the bytes again, if it does not. `is_sure` vouches for each piece's text."""
+        for check in self._checks:
+            if violation := check(word):
+                return f"this text does not assemble: {violation.message}"
+        is_sure = is_sure and word & self.unused == self._unused_value
+        if is_sure and not self._has_rival:
+            return None
+        warning = self._try_encoding(instruction)
+        if is_sure and not warning and self._is_image:
+            self._has_rival = False
+        return warning
+
     def _try_encoding(self, instruction: Instruction) -> str | None:
-        """Why the text does not give the bytes again, if it does not."""
         try:
             again = self._encoder.assemble(instruction.text or "")
         except EncodeError as error:
@@ -141,4 +186,4 @@ class Printer:
             return f"this text encodes to other bytes: {again.data.hex(' ')}"
         if changed & ~self.unused:
             return f"this text does not keep {name_bits(changed)}"
-        return f"stray {name_bits(changed)}: no operand holds {'them' if changed.bit_count() > 1 else 'it'}"
+        return f"stray {name_bits(changed)}: no operand lies there, and the assembler writes {again.data.hex(' ')}"

@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-from isa_db.codec.gpu import Gpu
+from isa_db.codec.gpu import Gpu, RegisterClass
+from isa_db.codec.memo import Memo
 from isa_db.codec.reader import Reader
 
 # The bits of an operand's value above the register's number.
@@ -20,6 +21,7 @@ _WIDTHS = {
     "ttmp": (1, 2, 4, 8, 16),
 }
 _match_numbered = re.compile(r"(v|s|ttmp|acc|a)(?:([0-9]{1,9})(\.[lh])?(?![\w.$?])|[ \t]*(?=\[))").match
+_split_numbered = re.compile(r"(s|ttmp)(\d+)").fullmatch
 _match_half = re.compile(r"[ \t]*(\.[lh])(?![\w.$?])").match
 
 
@@ -132,3 +134,31 @@ def why_missing(gpu: Gpu, bank: str, first: int, words: int) -> str | None:
         count = sum(name.removeprefix(bank).isdigit() for name in names)
         return f"{register_text(bank, first, words)} runs past {bank}{count - 1}, the last on {gpu.name}"
     return None
+
+
+class Numbering:
+    """What each value means in an operand of one class, whether or not the class has that register."""
+
+    def __init__(self, key: tuple[Gpu, RegisterClass]) -> None:
+        self._gpu, self._class = key
+        self.registers = Memo(self._register)
+        self.problems = Memo(self._problem)
+
+    def _register(self, value: int) -> Register | None:
+        words = self._class.words
+        if value & VECTOR:
+            bank, first = "a" if value & ACCUMULATOR else "v", value & 0xFF
+            half = (".h" if value & HIGH_HALF else ".l") if self._class.has_halves else ""
+            return Register(register_text(bank, first, words, half), value, bank, first, words)
+        if not (names := self._gpu.names["register"].printed.get(value)):
+            return None
+        if numbered := _split_numbered(names[0]):
+            bank, first = numbered[1], int(numbered[2])
+            return Register(register_text(bank, first, words), value, bank, first, words)
+        return Register(next((name for name in names if name in self._class.texts), names[0]), value)
+
+    def _problem(self, register: Register) -> str | None:
+        """Why the GPU has no such tuple, for a register of a bank that the class has."""
+        if not register.bank or register.bank.replace("ttmp", "s") not in self._class.banks:
+            return None
+        return why_missing(self._gpu, register.bank, register.first, register.words)

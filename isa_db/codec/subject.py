@@ -1,7 +1,7 @@
 """A record's shared rows, looked up: what operand syntaxes and rules are keyed on."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from isa_db.codec.bits import Bits
 from isa_db.codec.gpu import Gpu, Traits
@@ -21,6 +21,7 @@ class Subject:
         self.roles = {operand.name: operand for operand in self.operands}
         self.flags = gpu.flags[traits.flag_set_id, traits.ts_flags]
         self.facts = gpu.facts[traits.fact_set_id]
+        self.pieces: dict[Hashable, Any] = {}
         constant = self.bits("imm") if "SOPK" not in self.flags else _NOWHERE
         self.has_constant = bool(constant.mask)
         # A source's literal shares the place of a constant operand, as in v_fmaak_f32.

@@ -18,6 +18,7 @@ class Codecs:
         self.mattr = mattr
         self.wave = wave
         self.is_wave_chosen = wave is not None or "wavefrontsize" in (mattr or "").lower()
+        self.most_remembered = 1 << 20  # decoded instructions, in all its codecs together
         self._made: dict[tuple[str, int | None], Codec] = {}
         self._waves: dict[str, set[int | None]] = {}
 
@@ -25,6 +26,8 @@ class Codecs:
         key = gpu, wave or self.wave
         if key not in self._made:
             self._made[key] = Codec(self.table_set, gpu, self.mattr, key[1])
+            for codec in self._made.values():
+                codec.remember_at_most(self.most_remembered // len(self._made))
         return self._made[key]
 
     def kernel_wave(self, gpu: str, stated: int | None) -> int | None:

@@ -2,6 +2,8 @@
 
 import operator
 import re
+from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -82,11 +84,12 @@ def describe(instruction: Instruction) -> dict[str, object]:
 
 
 class _Lines(dict[Instruction, str]):
-    def __init__(self, lay_out: Callable[[Instruction], str]) -> None:
+    def __init__(self, lay_out: Callable[[Instruction], str], most: int) -> None:
         self._lay_out = lay_out
+        self._most = most
 
     def __missing__(self, instruction: Instruction) -> str:
-        if len(self) >= _CACHED_LINES:
+        if len(self) >= self._most:
             self.clear()
         line = self[instruction] = self._lay_out(instruction)
         return line
@@ -99,8 +102,10 @@ class Lister:
         self.codecs = codecs
         self.format = format
         self.colour = colour and format == "listing"
+        self._is_plain_listing = format == "listing" and not colour
         self._has_labels = format in ("listing", "asm")
-        self._lines = _Lines(self._json_line if format == "json" else self._instruction_line)
+        lay_out = self._json_line if format == "json" else self._instruction_line
+        self._lines = _Lines(lay_out, min(_CACHED_LINES, codecs.most_remembered // 4))
 
     def plan(self, blocks: Iterable[Block]) -> Iterator[Job]:
         """Gives each block its heading, and keeps names from being defined twice."""
@@ -166,7 +171,9 @@ class Lister:
         branches = [(index, each.branch) for index, each in enumerate(instructions) if each.branch is not None]
         if not branches and not job.block.labels:
             return
-        index_of = dict(zip(addresses, range(len(addresses)), strict=True))
+        wanted = {*(address for address, _ in job.block.labels), *(addresses[index] + far for index, far in branches)}
+        indexes = {address: bisect_right(addresses, address) - 1 for address in wanted}
+        index_of = {address: index for address, index in indexes.items() if addresses[index] == address}
         labels = {address: _quote(name) for address, name in job.block.labels if address in index_of}
         for index, distance in branches:
             instruction, target = instructions[index], addresses[index] + distance
@@ -189,6 +196,9 @@ class Lister:
             yield line % (block.address + start) if self.format == "listing" else line
 
     def _instruction_line(self, instruction: Instruction) -> str:
+        text = instruction.text
+        if self._is_plain_listing and text and not (instruction.error or instruction.warning):
+            return f"\t{text.ljust(_TEXT_WIDTH)} // %012X: {_words(instruction.data)}\n"  # as below, but quicker
         return self._line(*_statement(instruction, self.format == "asm"), instruction.data)
 
     def _line(self, statement: str, note: str, data: bytes) -> str:
@@ -241,9 +251,9 @@ def _statement(instruction: Instruction, is_exact: bool) -> tuple[str, str]:
 def _words(data: bytes) -> str:
     if len(data) % 4:
         return data.hex(" ").upper()
-    if len(data) == 4:
-        return data[::-1].hex().upper()
-    return " ".join(data[::-1].hex(" ", 4).upper().split()[::-1])
+    words = array("I", data)
+    words.byteswap()
+    return words.tobytes().hex(" ", 4).upper()
 
 
 def _colour_operand(found: re.Match[str]) -> str:

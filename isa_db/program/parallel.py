@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 _BATCH_BYTES = 128 << 10
-_BATCHES_WORTH_A_POOL = 24
+_BATCHES_WORTH_A_POOL = 8
 _LARGEST_BATCH = 4 << 20  # a larger block is streamed by this process, since its text could not be held whole
 
 _worker: Lister
@@ -52,7 +52,7 @@ def _in_pool(lister: Lister, batches: Iterable[list[Job]], cores: int) -> Iterat
 
     codecs, tables = lister.codecs, lister.codecs.table_set
     path = tables.connection.execute("PRAGMA database_list").fetchone()[2]
-    settings = path, tables.source, tables.target, codecs.mattr, codecs.wave, lister.format, lister.colour
+    settings = path, tables.source, tables.target, codecs.mattr, codecs.wave, lister.format, lister.colour, cores
     pool = ProcessPoolExecutor(min(cores, 32), initializer=_start_worker, initargs=settings)
     pending: deque[Future[list[Page]]] = deque()
     try:
@@ -73,7 +73,7 @@ def _in_pool(lister: Lister, batches: Iterable[list[Job]], cores: int) -> Iterat
 
 
 def _start_worker(
-    path: str, source: str, target: str, mattr: str | None, wave: int | None, format: str, colour: bool
+    path: str, source: str, target: str, mattr: str | None, wave: int | None, format: str, colour: bool, cores: int
 ) -> None:
     import signal
     import threading
@@ -81,7 +81,9 @@ def _start_worker(
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _worker = Lister(Codecs(open_tables(connect(path), source, target), None, mattr, wave), format, colour)
+    codecs = Codecs(open_tables(connect(path), source, target), None, mattr, wave)
+    codecs.most_remembered //= cores
+    _worker = Lister(codecs, format, colour)
 
 
 def _end_with_parent() -> None:

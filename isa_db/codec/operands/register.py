@@ -1,12 +1,11 @@
 """Operands that are registers, and fixed words that look like them."""
 
-import re
 from collections.abc import Iterable
 
 from isa_db.codec.gpu import RegisterClass
 from isa_db.codec.operands.piece import InvalidBitsError, Piece, Placed, Site, one_of
 from isa_db.codec.reader import Scope
-from isa_db.codec.registers import ACCUMULATOR, HIGH_HALF, VECTOR, Register, register_text, why_missing
+from isa_db.codec.registers import ACCUMULATOR, HIGH_HALF, VECTOR, Numbering, Register, register_text
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 
@@ -16,7 +15,6 @@ MODIFIER_KINDS = {"neg": "float", "abs": "float", "sext": "int"}
 _BANK_NAMES = {"v": "VGPR", "a": "AGPR", "s": "SGPR"}
 _APERTURES = ("src_shared_base", "src_shared_limit", "src_private_base", "src_private_limit")
 _SDWA_EXPLICIT = 1 << 7
-_split_numbered = re.compile(r"(s|ttmp)(\d+)").fullmatch
 
 
 class Token(Piece, kind="token"):
@@ -53,6 +51,7 @@ class RegisterOperand(Piece, kind="register"):
         super().__init__(site)
         subject = site.subject
         self.registers = self._choose_class(site)
+        self.numbering = subject.shared(Numbering, (self.gpu, self.registers))
         self.modifier_kind = site.assembler_class.modifiers
         companion = subject.bits(f"{self.role}_modifiers")
         wanted = {"float": {"neg": NEG, "abs": ABS}, "int": {"sext": SEXT}}.get(self.modifier_kind or "", {})
@@ -92,17 +91,7 @@ class RegisterOperand(Piece, kind="register"):
 
     def register(self, word: int) -> Register | None:
         """The register that the bits name, whether or not this operand may be it."""
-        value, words = self.value(word), self.registers.words
-        if value & VECTOR:
-            bank, first = "a" if value & ACCUMULATOR else "v", value & 0xFF
-            half = (".h" if value & HIGH_HALF else ".l") if self.registers.has_halves else ""
-            return Register(register_text(bank, first, words, half), value, bank, first, words)
-        if not (names := self.gpu.names["register"].printed.get(value)):
-            return None
-        if numbered := _split_numbered(names[0]):
-            bank, first = numbered[1], int(numbered[2])
-            return Register(register_text(bank, first, words), value, bank, first, words)
-        return Register(next((name for name in names if name in self.registers.texts), names[0]), value)
+        return self.numbering.registers[self.value(word)]
 
     def takes(self, register: Register) -> bool:
         if self.implied and not register.value & VECTOR:
@@ -156,7 +145,7 @@ class RegisterOperand(Piece, kind="register"):
         if register is None:
             value = self.value(word)
             raise InvalidBitsError(f"{self.label()} must be {self.admits()}, and code {value} is none", f"<{value}>")
-        if register.bank and (problem := why_missing(self.gpu, register.bank, register.first, register.words)):
+        if problem := self.numbering.problems[register]:
             raise InvalidBitsError(f"{self.label()} {problem}", register.text)
         if not self.takes(register):
             raise InvalidBitsError(f"{self.label()} must be {self.admits()}, not {register.text}", register.text)
@@ -203,8 +192,7 @@ class RegisterOperand(Piece, kind="register"):
 
     def shape(self) -> frozenset[str]:
         width = "h" if self.registers.has_halves else self.registers.words
-        banks = {f"{bank}{self.registers.words if bank == 's' else width}" for bank in self.registers.banks}
-        return frozenset(banks | ({"number"} if "s" in self.registers.banks else set()))
+        return frozenset(f"{bank}{self.registers.words if bank == 's' else width}" for bank in self.registers.banks)
 
 
 class Condition(RegisterOperand, kind="condition"):

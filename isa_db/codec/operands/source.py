@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from isa_db.codec.bits import fits
 from isa_db.codec.constants import (
+    FIRST_FLOAT,
     INVERSE_TWO_PI,
     LITERAL,
     LITERAL64,
@@ -65,6 +66,7 @@ class Source(RegisterOperand, kind="source"):
         is_splat = llvm_type.endswith("_SPLAT") and gpu.generation >= 11
         self.inline = inline_constants(self.number_type, gpu.has("inv-2pi-inline-imm"), is_splat)
         self.has_inline = "NOINLINE" not in llvm_type
+        self.has_usual_floats = not is_splat and "i16" not in (self.number_type, self.written_type)
         self.format = subject.format
         self.literal_lsb = subject.literal_lsb
         self.wants_literal = site.assembler_class.constants == "literal"
@@ -194,7 +196,12 @@ class Source(RegisterOperand, kind="source"):
         )
 
     def reads_back(self, word: int, text: str) -> bool:
-        return super().reads_back(word, text) if self.register(word) else Piece.reads_back(self, word, text)
+        if self.register(word):
+            return super().reads_back(word, text)
+        is_usual = self.has_inline and not self.implied and (self.value(word) < FIRST_FLOAT or self.has_usual_floats)
+        return (
+            self.bits.put(self.value(word)) == word & self.bits.mask if is_usual else Piece.reads_back(self, word, text)
+        )
 
     def choices(self) -> list[str]:
         if self.implied:

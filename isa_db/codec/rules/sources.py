@@ -43,6 +43,12 @@ def constant_bus(subject: Subject, registers: Registers) -> Check | None:
     has_free_m0 = "free_m0_lane" in subject.facts
 
     def check(word: int) -> Violation | None:
+        count = len(implicit)
+        for table, mask in tables:
+            if table[word & mask]:
+                count += 1
+        if count <= limit:
+            return None
         values = {*implicit, None, *[table[word & mask] for table, mask in tables]}
         if len(values) - 1 <= limit or (has_free_m0 and _bus_value(sources[-1], word) == "m0"):
             return None
