@@ -39,7 +39,8 @@ def race(title: str, ours: list[str], peer: list[str], rounds: int) -> None:
     pairs = [(seconds(run(ours)), seconds(run(peer))) for _ in range(rounds)]
     our_time, peer_time = map(min, zip(*pairs, strict=True))
     print(
-        f"{title:44} {our_time:7.3f} s  {Path(peer[0]).name:16} {peer_time:6.3f} s  {our_time / peer_time:5.2f}x its time"
+        f"{title:44} {our_time:7.3f} s  {Path(peer[0]).name:16} {peer_time:6.3f} s",
+        f" {our_time / peer_time:5.2f}x its time",
     )
 
 

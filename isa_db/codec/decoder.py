@@ -53,6 +53,7 @@ class Decoder:
         self.encoder = encoder
         self._by_format = {each: self._candidate_table(each) for each in self.gpu.formats}
         self._formats = Memo(self._find_formats)
+        self._stand_ins = Memo(self._find_stand_in)
         self.most_remembered = MOST_REMEMBERED
         self._by_first_word: dict[int, Any] = {}
         self._longer: dict[bytes, Instruction] = {}
@@ -118,12 +119,15 @@ class Decoder:
             instruction.warning = None
         return instruction
 
+    def _find_stand_in(self, format_name: str) -> Printer | None:
+        record = self.gpu.fullest_record(format_name)
+        return Printer(self.compiler, self.encoder, record) if record else None
+
     def _length_of_unknown(self, form: Format, word: int) -> int:
         """The format's length, with the literal or the extension that its source fields call for."""
-        stand_in = self.gpu.fullest_record(form.name)
-        if stand_in is None:
+        printer = self._stand_ins[form.name]
+        if printer is None:
             return form.size
-        printer = Printer(self.compiler, self.encoder, stand_in)
         source = printer.template.registers.get("src0")
         is_extended = source and form.name.startswith("VOP") and source.value(word) in _EXTENSION_CODES
         if is_extended and self.gpu.generation >= (8 if form.size == 4 else 11):

@@ -172,9 +172,10 @@ class Gpu:
         return [_record(row) for row in rows if self._is_here(row[4], row[5])]
 
     def fullest_record(self, format_name: str) -> Record | None:
-        """A record of the format with many operands and no extension, to stand in for an unknown opcode."""
+        """The format's plain record with the most sources that take a literal, to stand in for an unknown opcode."""
         select = f"""SELECT {_RECORD} FROM record r WHERE format = ? AND extension IS NULL AND table_set_id = ?
-            AND {_IN_MODE} ORDER BY size, num_operands DESC LIMIT 1"""
+            AND {_IN_MODE} ORDER BY size, (SELECT count(*) FROM slot JOIN assembler_class c ON c.id = assembler_class_id
+            WHERE slot_list_id = syntax_id AND constants = 'literal') DESC LIMIT 1"""
         return next(map(_record, self.execute(select, (format_name, *self._here))), None)
 
     def alias(self, name: str) -> tuple[str, bool] | None:

@@ -115,7 +115,7 @@ class Layout(NamedTuple):
     """The bits of an instruction, read as one little-endian number. Records that differ only in opcode share one."""
 
     size: int | None  # bytes, without a literal
-    base: int  # what the encoder writes when every field, the opcode too, is zero
+    base: int  # what the encoder writes when every field is zero; it holds the opcode where `fields` is None
     mask: int | None = None  # the bits that identify the instruction, the opcode's too
     fields: tuple[Field, ...] | None = None
 
@@ -213,7 +213,7 @@ class Latency(NamedTuple):
 
 @dataclass
 class Tables:
-    """One target of one source. A name that is used but not listed (a class, a predicate, a register) is a bare name."""
+    """One target of one source. A class, predicate or register that is used but not listed is a bare name."""
 
     target: str  # "amdgpu"
     origin: str  # one line for users: "LLVM 22.1.8, installed libraries"

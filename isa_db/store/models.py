@@ -347,7 +347,7 @@ class Layout(_Entity):
 
     __tablename__ = "layout"
     size: Mapped[int | None] = _doc("Bytes, without a literal.")
-    base: Mapped[str] = _doc("0x text: what the encoder writes when every field, the opcode too, is zero.")
+    base: Mapped[str] = _doc("0x text: the bits when every field is zero. If no fields are known, it has the opcode.")
     mask: Mapped[str | None] = _doc("0x text: the bits that identify the instruction, the opcode's too.")
     has_fields: Mapped[bool] = _doc("0 where its fields are unknown.")
     fields: Mapped[list["Field"]] = _children("Field")

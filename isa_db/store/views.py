@@ -276,7 +276,9 @@ VIEWS = [
         "r.extension",
         "r.opcode",
         Column("size", "l.size", "Bytes, without a literal."),
-        Column("base", "l.base", "0x text: what the encoder writes when every field, the opcode too, is zero."),
+        Column(
+            "base", "l.base", "0x text: the bits when every field is zero. If no fields are known, it has the opcode."
+        ),
         Column("mask", "l.mask", "0x text: the bits that identify the instruction, the opcode's too."),
     ),
     _view(

@@ -1,4 +1,4 @@
-"""Compares the codec with llvm-mc. The long mode: python -m tests.codec.differential [ROUNDS [SEED]]"""
+"""Compares the codec with llvm-mc. The long mode: python tests/codec/differential.py [ROUNDS [SEED]]"""
 
 import sys
 from collections import Counter
@@ -6,7 +6,8 @@ from multiprocessing import Pool
 from random import Random
 from typing import NamedTuple
 
-from tests.codec import generate, llvm_mc
+import generate
+import llvm_mc
 
 
 class Difference(NamedTuple):
@@ -21,11 +22,10 @@ def _hex(data):
     return data and data.hex(" ")
 
 
-def compare(config, rounds=1, seed=0, every=1):
-    """How many cases of each kind were judged, and those on which the two differ."""
+def compare(config, names, seed=0):
+    """For random instructions of these records: the count of cases of each kind, and those that differ."""
     codec, random = generate.open_codec(config), Random(f"{config}{seed}")
-    names = generate.record_names(codec)[random.randrange(every) :: every] * rounds
-    valid = [generate.random_instruction(codec, name, random) for name in names]
+    valid = [data for name in names if (data := generate.random_instruction(codec, name, random))]
     instructions = [codec.decode(data) for data in valid + [generate.flip_bits(codec, data, random) for data in valid]]
     counts, differences = Counter(), []
 
@@ -54,12 +54,15 @@ def compare(config, rounds=1, seed=0, every=1):
     return counts, differences
 
 
+def compare_all(names_by_config, seed=0):
+    with Pool(2) as pool:
+        results = pool.starmap(compare, [(config, names, seed) for config, names in names_by_config.items()], 1)
+    return sum((each for each, _ in results), Counter()), [difference for _, each in results for difference in each]
+
+
 def main(rounds=4, seed=1):
-    generate.open_codec(generate.FAMILIES[0])  # builds the database once
-    with Pool() as pool:
-        results = pool.starmap(compare, [(config, rounds, seed) for config in generate.FAMILIES], 1)
-    counts = sum((each for each, _ in results), Counter())
-    differences = [difference for _, each in results for difference in each]
+    names = {config: generate.record_names(generate.open_codec(config)) * rounds for config in generate.FAMILIES}
+    counts, differences = compare_all(names, seed)
     for kind, config, given, theirs, ours in differences:
         print(f"{kind} {' '.join(config)}: {given}\n  llvm-mc {theirs}\n  isadb   {ours}")
     wrong = Counter(difference.kind for difference in differences)

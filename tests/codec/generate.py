@@ -2,6 +2,8 @@
 
 import re
 from contextlib import suppress
+from functools import cache
+from itertools import product
 
 from isa_db.codec.codec import Codec
 from isa_db.codec.operands.piece import InvalidBitsError
@@ -17,12 +19,16 @@ FAMILIES = [
     ("gfx1013", ""),
     ("gfx1030", "+wavefrontsize64"),
     ("gfx1100", ""),
+    ("gfx1101", "-real-true16"),
+    ("gfx1103", "+wavefrontsize64"),
     ("gfx1150", "+wavefrontsize64,-real-true16"),
     ("gfx1200", "+real-true16"),
+    ("gfx1200", "+wavefrontsize64,+real-true16"),
     ("gfx1201", "+wavefrontsize64,-real-true16"),
     ("gfx1250", "+real-true16"),
     ("gfx1251", "-real-true16"),
 ]
+_SIZING_ROLES = [("dmask", "tfe", "d16"), ("dim", "a16"), ("fi",), ("cbsz", "blgp"), ("matrix_a_fmt", "matrix_b_fmt")]
 _LITERALS = [0, 1, 64, 65, 0x3C00, 0xFFFF, 0x3F800000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFF0, 0xFFFFFFEF, 0x3FF00000]
 # What a mutated line has in place of one of its operands, or at its end.
 _OPERANDS = """
@@ -67,24 +73,50 @@ def _random_piece(piece, random):
     return 0
 
 
+def _settle_sizes(template, word, random):
+    """Sets the modifiers that choose among variants so that they choose this one; None if none do."""
+    masks = {role: template.subject.bits(role).mask for roles in _SIZING_ROLES for role in roles}
+    for check in template.selectors:
+        for roles in _SIZING_ROLES:
+            mask = sum(masks[role] for role in roles)
+            ones = [1 << bit for bit in range(mask.bit_length()) if mask >> bit & 1]
+            settings = [sum(chosen) for chosen in product(*((0, one) for one in ones))]
+            if fitting := [each for each in settings if not check(word & ~mask | each)]:
+                word = word & ~mask | random.choice(fitting) if len(fitting) < len(settings) else word
+                if not check(word):
+                    break
+        else:
+            return None
+    return word
+
+
 def random_instruction(codec, name, random):
-    """Bytes of the record with random operands, breaking none of its rules if a few tries find such."""
+    """Bytes of the record with random operands, breaking none of its rules if a few tries find such.
+
+    None for a variant whose sizes no modifiers call for.
+    """
     record = codec._gpu.record(name)
     template = codec._compiler.templates[record.traits]
-    layout = template.subject.layout
-    for _ in range(300 if template.selectors else 12):
+    for _ in range(8):
         word = codec._compiler.fixed_bits(record)
         for _, piece in template.printed:
-            if not template.selectors or piece.role not in template.registers:
-                word = word & ~piece.mask | _random_piece(piece, random)
-        if not any(check(word) for check in (template.selectors or template.checks)):
+            word = word & ~piece.mask | _random_piece(piece, random)
+        if (word := _settle_sizes(template, word, random)) is None:
+            return None
+        if not any(check(word) for check in template.checks):
             break
-    for piece in template.registers.values() if template.selectors else ():
-        word = word & ~piece.mask | _random_piece(piece, random)
-    literal = random.choice(
-        [random.choice(_LITERALS), random.getrandbits(16), random.getrandbits(32), random.getrandbits(64)]
-    )
-    return codec.decode(word.to_bytes(layout.size, "little") + literal.to_bytes(8, "little")).data
+    literal = random.choice([random.choice(_LITERALS), *map(random.getrandbits, (16, 32, 64))])
+    return codec.decode(word.to_bytes(template.subject.layout.size, "little") + literal.to_bytes(8, "little")).data
+
+
+@cache
+def first_homes():
+    """Each record's name under the first family that has it."""
+    homes, seen = {}, set()
+    for config in FAMILIES:
+        homes[config] = [name for name in record_names(open_codec(config)) if name not in seen]
+        seen.update(homes[config])
+    return homes
 
 
 def flip_bits(codec, data, random):

@@ -187,7 +187,7 @@ class RegisterOperand(Piece, kind="register"):
         half = ".l" if registers.has_halves else ""
         for bank in registers.banks:
             suffix = "" if bank == "s" else half
-            yield from (register_text(bank, (position + n) * step, registers.words, suffix) for n in range(2))
+            yield from (register_text(bank, (position + n) * step % 96, registers.words, suffix) for n in range(2))
         yield from ("null", "m0") if registers.banks == "s" else ()
 
     def shape(self) -> frozenset[str]:
