@@ -50,6 +50,7 @@ def test_generated_cases(config):
         ("gfx1100", "v_dot2_bf16_bf16 v2.l, v0, v2, 0.15915494", "02 00 67 d6 00 05 e2 03"),
         ("gfx1200", "s_add_u32 s0, s1, s2", "01 02 00 80"),
         ("gfx1200", "s_version UC_VERSION_GFX12 | UC_VERSION_W32_BIT", "09 40 80 b0"),
+        ("gfx900", "v_fract_f64_e64 v[0:1], 0xbff00000", "00 00 72 d1 f3 00 00 00"),
         ("gfx1250", "v_ceil_f64 v[0:1], 1.1", "fe 30 00 7e 9a 99 99 99 99 99 f1 3f"),
     ],
 )
@@ -128,6 +129,7 @@ def test_what_is_lost_or_outdated_gets_a_warning(gpu, text, code, warning):
         ("gfx700", "ff 82 00 c0 10 00 00 00", "s_load_dword s1, s[2:3], 0x10", None, "other bytes"),
         ("gfx900", "00 00 01 d1 00 02 00 00", "v_add_f32_e64 v0, s0, s1", None, "constant bus"),
         ("gfx1030", "ff fe 01 7e 01 02 03 04", None, "no VOP1 opcode 0xff", None),
+        ("gfx1250", "00 01 00 48 ff ff ff ff ff ff ff ff", None, None, "does not keep"),
         ("gfx1030", "ff 02 00 7e 01", None, "needs 8 bytes", None),
         (
             "gfx1251",

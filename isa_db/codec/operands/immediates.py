@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from isa_db.codec.bits import fits, signed
-from isa_db.codec.constants import inline_constants, narrow_float
+from isa_db.codec.constants import inline_constants
 from isa_db.codec.operands.piece import Piece, Placed, Site, plain_integer
 from isa_db.codec.reader import Scope
 from isa_db.codec.terms import Term
@@ -16,9 +16,6 @@ class Immediate(Piece, kind="immediate"):
     """Any number; LLVM keeps what fits."""
 
     def place(self, term: Term, scope: Scope) -> int | Placed | None:
-        if term.is_float and term.expression and self.bits.held >> 16:
-            sign = (len(term.expression) - 1) << 63
-            return self.put(narrow_float(term.expression[0].value % (1 << 64) ^ sign, "f32") or 0)
         value = plain_integer(term, scope)
         return None if value is None else self.put(value)
 
@@ -29,7 +26,7 @@ class Immediate(Piece, kind="immediate"):
         return hex(value) if code is None else constants.texts[code]
 
     def reads_back(self, word: int, text: str) -> bool:
-        return "." not in text or super().reads_back(word, text)
+        return "." not in text  # a float is printed as a single, but read as a double
 
     def admits(self) -> str:
         return f"a {self.bits.held.bit_length()}-bit number"

@@ -121,13 +121,20 @@ class Keyed(Piece):
         raise NotImplementedError
 
 
+def written_number(term: Term, scope: Scope) -> int | None:
+    """An integer's value or a float's bits as a double; None while a symbol in it is unknown."""
+    assert term.expression
+    if term.is_float:
+        return term.expression[0].value % (1 << 64) ^ (len(term.expression) > 1) << 63
+    return scope.require(term.expression, 1) if term.modifiers else scope.evaluate(term.expression)
+
+
 def plain_integer(term: Term, scope: Scope) -> int | None:
-    """The value of a term that is a known number with no modifier."""
-    if term.expression is None or term.is_float or not term.modifiers <= {"lit"}:
+    """The value of a term that is a known number. A lone unknown name is no number: it may be a modifier."""
+    if term.expression is None or not term.modifiers <= {"lit"}:
         return None
-    if len(term.expression) == 1 and term.expression[0].kind == "symbol":
-        return scope.evaluate(term.expression)
-    return scope.require(term.expression, 1)
+    value = written_number(term, scope)
+    return scope.require(term.expression, 1) if value is None and len(term.expression) > 1 else value
 
 
 def listed(values: Iterable[object]) -> str:

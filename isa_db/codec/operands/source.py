@@ -15,7 +15,7 @@ from isa_db.codec.constants import (
     operand_number_type,
     wide_literal,
 )
-from isa_db.codec.operands.piece import InvalidBitsError, Piece, Placed, Site
+from isa_db.codec.operands.piece import InvalidBitsError, Piece, Placed, Site, written_number
 from isa_db.codec.operands.register import MODIFIER_KINDS, RegisterOperand
 from isa_db.codec.reader import Scope
 from isa_db.codec.terms import Term
@@ -23,15 +23,8 @@ from isa_db.errors import EncodeError
 
 _DOUBLE_SIGN = 1 << 63
 _WORD = 0xFFFFFFFF
+_LARGEST_INLINE = 64
 _DOUBLE_WORD = (1 << 64) - 1
-
-
-def _written_number(term: Term, scope: Scope) -> int | None:
-    """An integer's value or a float's bits as a double; None while a symbol in it is unknown."""
-    assert term.expression
-    if term.is_float:
-        return term.expression[0].value & _DOUBLE_WORD ^ (_DOUBLE_SIGN if len(term.expression) > 1 else 0)
-    return scope.require(term.expression, 1) if term.modifiers else scope.evaluate(term.expression)
 
 
 def _fold(value: int, term: Term, width: int) -> int:
@@ -84,7 +77,9 @@ class Source(RegisterOperand, kind="source"):
             return None
         if term.text.startswith("--") and "float" in (self.modifier_kind, *self.foldable):
             raise EncodeError("two minus signs are ambiguous here; write neg(-...)")
-        value = _written_number(term, scope)
+        if "lit64" in term.modifiers and not self.gpu.has("64-bit-literals"):
+            raise EncodeError(f"{self.gpu.name} takes no 64-bit literal")
+        value = written_number(term, scope)
         if value is None:
             literal = Literal(0, 8 if self.takes_literal64 and self.number_type == "i64" else 4)
             if not self.takes_literal or self.modifier_kind or NUMBER_TYPES[self.written_type].width == 16:
@@ -126,11 +121,13 @@ class Source(RegisterOperand, kind="source"):
         code = self.inline.code(value)
         if code is not None and not is_forced:
             return Placed(self.bits.put(code))
-        if term.is_float and not is_float_operand and (code is None or not self.gpu.has("64-bit-literals")):
+        if term.is_float and not is_float_operand:
             raise EncodeError("a 64-bit integer operand takes no float as a literal")
         if is_float_operand and has_sign_modifier and not term.is_float and code is None:
             raise EncodeError("neg and abs cannot apply to an integer literal in a 64-bit operand")
-        literal = wide_literal(value, is_float_operand, term.is_float, self.takes_literal64)
+        # Where there are 64-bit literals, a wide integer gives a double's bits even if only their high half fits.
+        is_double = is_float_operand and self.gpu.has("64-bit-literals") and not fits(value, 32) and not value & _WORD
+        literal = wide_literal(value, is_float_operand, term.is_float or is_double, self.takes_literal64)
         if literal is None:
             raise EncodeError(f"{term.text} does not fit in a 32-bit literal")
         warning = None
@@ -139,10 +136,12 @@ class Source(RegisterOperand, kind="source"):
         elif is_forced and self.gpu.has("64-bit-literals"):
             literal = Literal((value >> 32 if term.is_float else value) & _WORD, 8)
             warning = f"as in LLVM 22, lit() here makes the 64-bit literal {literal.value:#x}; lit64() is exact"
-        elif self.shares_constant and literal.size == 4:
-            literal = Literal(literal.value << 32, 8)
-        elif term.is_float and literal.size == 4 and value & _WORD:
-            warning = f"the literal holds only the high 32 bits of {term.text}"
+        elif is_float_operand and literal.size == 4:
+            if term.is_float and value & _WORD:
+                warning = f"only the high 32 bits of {term.text} are kept"
+            if self.wants_literal and not is_forced and (code := self.inline.code(literal.value << 32)) is not None:
+                return Placed(self.bits.put(code), warning=warning)
+            literal = Literal(literal.value << 32, 8) if self.shares_constant else literal
         return Placed(self.bits.put(literal.code), literal=literal, warning=warning)
 
     def _require_literal(self, literal: Literal, term: Term) -> None:
@@ -177,23 +176,24 @@ class Source(RegisterOperand, kind="source"):
         """The text of the literal that follows in `word`, and whether it surely reads back."""
         value = word >> self.literal_lsb & (1 << 8 * size) - 1
         width = NUMBER_TYPES[self.number_type].width
-        is_plain = False
-        if size == 8:
-            is_high_half = self.number_type == "f64" and value > _WORD and not value & _WORD
-            needs_mark = value <= _WORD or self.inline.code(value) is not None
-            text = f"lit64({value:#x})" if needs_mark else hex(value >> 32 if is_high_half else value)
-        elif self.number_type == "f64":
-            code = self.inline.code(value << 32)
-            text = hex(value) if code is None else self.inline.texts[code]
-            is_plain = code is None and value > 64 and not any(word & mask for _, mask in self.modifier_bits)
-        elif self.inline.code(value) is not None and self.has_inline:
-            text = f"lit({value:#x})"
+        is_double = self.number_type == "f64"
+        code = self.inline.code(value << 32 if is_double and size == 4 else value)
+        if size == 8 and value <= _WORD:
+            text = f"lit64({value:#x})"
+        elif code is not None and (self.has_inline or code < FIRST_FLOAT):
+            is_marked = size == 4 and not is_double and self.has_inline
+            text = f"lit({value:#x})" if is_marked else self.inline.texts[code]
+        elif size == 8:
+            text = hex(value >> 32 if is_double and not value & _WORD else value)
         else:
             text = hex(value & 0xFFFF if width == 16 else value)
-            is_plain = width == 32 or value < 1 << (16 if width == 16 else 31)
-        return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain and (
-            width == 32 or not self.shares_constant
-        )
+        if width == 32 or code is not None or size == 8 or self.shares_constant:
+            is_plain = width == 32 and code is None
+        elif is_double:
+            is_plain = value > _LARGEST_INLINE and not any(word & mask for _, mask in self.modifier_bits)
+        else:
+            is_plain = value < 1 << (16 if width == 16 else 31)
+        return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain
 
     def reads_back(self, word: int, text: str) -> bool:
         if self.register(word):
@@ -228,7 +228,7 @@ class Constant(Piece, kind="constant"):
     def place(self, term: Term, scope: Scope) -> Placed | None:
         if term.expression is None or not term.modifiers <= {"lit", "lit64"}:
             return None
-        value = _written_number(term, scope)
+        value = written_number(term, scope)
         if value is None:
             value = scope.require(term.expression, 1)
         if self.number_type == "f64":
@@ -243,10 +243,12 @@ class Constant(Piece, kind="constant"):
         value = self.bits.get(word)
         if self.number_type != "f64":
             return hex(value)
-        return hex(value >> 32) if not value & _WORD else hex(value) if value > _WORD else f"lit64({value:#x})"
+        return f"lit64({value:#x})" if value <= _WORD else hex(value if value & _WORD else value >> 32)
 
     def reads_back(self, word: int, text: str) -> bool:
-        return self.number_type != "f16" or self.bits.get(word) <= 0xFFFF
+        value = self.bits.get(word)
+        # A negative number that fits in 32 bits would be read as the high half of a double.
+        return value <= 0xFFFF if self.number_type == "f16" else value < (1 << 64) - (1 << 31)
 
     def admits(self) -> str:
         return f"an {self.number_type} literal"
