@@ -109,7 +109,13 @@ class Encoder:
         """The first fault in the form that has the fewest. Of equals the VOP3 form speaks, since it takes the most."""
         explained = [(form.explain(terms, scope), form.is_widest) for form in forms]
         best = max(explained, key=lambda each: (-len(each[0]), *each[0][0][:2], each[1]))[0][0]
-        return EncodeError(best.message, max(best.column, end + 1))
+        # Other forms may want something else in the same place, such as offen for idxen.
+        fewest = min(len(mismatches) for mismatches, _ in explained)
+        peers = [each[0] for each, _ in explained if len(each) == fewest and each[0][:4] == best[:4]]
+        expected = "; or ".join(dict.fromkeys(each.expected for each in peers if each.expected))
+        return EncodeError(
+            best.message.replace("{}", expected, 1) if expected else best.message, max(best.column, end + 1)
+        )
 
     def _find_spelling(self, name: str) -> Spelling:
         gpu = self._gpu

@@ -9,8 +9,8 @@ from isa_db.codec.constants import Literal
 from isa_db.codec.gpu import MatchRow
 from isa_db.codec.instruction import Encoded, Fixup
 from isa_db.codec.memo import MOST_ENTRIES
+from isa_db.codec.operands.buffer_format import BufferFormat
 from isa_db.codec.operands.graphics import ExportSource, compress_export
-from isa_db.codec.operands.memory import BufferFormat
 from isa_db.codec.operands.piece import Piece, Placed
 from isa_db.codec.reader import Scope, undefined_symbol
 from isa_db.codec.terms import Term
@@ -28,7 +28,8 @@ class Mismatch(NamedTuple):
     has_cause: bool
     position: int  # of the term
     column: int
-    message: str
+    message: str  # with {} for what is expected, if that is given
+    expected: str | None = None
 
 
 def _no_fits(_: Piece) -> Fits:
@@ -176,13 +177,13 @@ class Form:
     def _expected(self, piece: Piece, terms: list[Term], index: int, scope: Scope) -> Mismatch:
         if index == len(terms):
             end = terms[-1].start + len(terms[-1].text) if terms else 0
-            return Mismatch(False, index, end + 1, f"too few operands: expected {piece.admits()}")
+            return Mismatch(False, index, end + 1, "too few operands: expected {}", piece.admits())
         term = terms[index]
         if term.text in scope.gpu.all_register_names and not term.register:
             return Mismatch(True, index, term.start + 1, f"{scope.gpu.name} has no register {term.text}")
         if term.text.isidentifier() and "lower case" in (hint := undefined_symbol(scope.gpu, term.text)):
             return Mismatch(True, index, term.start + 1, hint)
-        return Mismatch(False, index, term.start + 1, f"expected {piece.admits()}, not {term.text}")
+        return Mismatch(False, index, term.start + 1, f"expected {{}}, not {term.text}", piece.admits())
 
     def _unexpected(self, terms: list[Term], index: int, scope: Scope) -> Mismatch:
         term = terms[index]

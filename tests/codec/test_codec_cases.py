@@ -78,6 +78,8 @@ def test_spellings(gpu, text, code):
         ("gfx900", "global_load_dword v0, v[0:1], off dlc", "dlc", "no dlc on gfx900"),
         ("gfx900", "s_waitcnt vmcnt(0) lgkmcnt(16)", "16", r"0\.\.15"),
         ("gfx900", "s_getreg_b32 s0, hwreg(HW_REG_HW_ID1)", "HW_REG", "gfx900 has no hardware register"),
+        ("gfx900", "global_atomic_add v0, v[0:1], v2, off gds", "gds", "expected glc, which returns"),
+        ("gfx900", "buffer_load_dword v0, v1, s[0:3], 0 offset:4", "offset", "expected idxen; or offen"),
         ("gfx90a", "v_add_f64 v[1:2], v[2:3], v[4:5]", "v[1:2]", "even"),
         ("gfx908", "flat_atomic_dec a0, v[2:3], a2 glc", "flat", "gfx90a-insts"),
         ("gfx1010", "v_dot2_f32_f16 v0, v1, v2, v3", "v_dot2", "dot10-insts.*gfx1011"),

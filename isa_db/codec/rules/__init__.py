@@ -1,9 +1,14 @@
 """The rules that an instruction's operands must keep together. Each is keyed on facts in the database."""
 
-from isa_db.codec.rules import dual, images, matrices, sources
+from isa_db.codec.rules import dual, images, matrices, restrictions, sources
 from isa_db.codec.rules.rule import Rule
 
-SELECTING_RULES: tuple[Rule, ...] = (sources.dpp8_mark, images.data_size, images.address_size, matrices.matrix_sizes)
+SELECTING_RULES: tuple[Rule, ...] = (
+    restrictions.dpp8_mark,
+    images.data_size,
+    images.address_size,
+    matrices.matrix_sizes,
+)
 """These also tell the decoder which of several records with the same fixed bits is meant."""
 
 OTHER_RULES: tuple[Rule, ...] = (
@@ -13,11 +18,11 @@ OTHER_RULES: tuple[Rule, ...] = (
     sources.relative_move_source,
     sources.accumulator_write_source,
     sources.packed_scalar_halves,
-    sources.null_register,
-    sources.even_data,
-    sources.needed_feature,
-    sources.no_tfe_on_store,
-    sources.whole_destination,
+    restrictions.null_register,
+    restrictions.even_data,
+    restrictions.needed_feature,
+    restrictions.no_tfe_on_store,
+    restrictions.whole_destination,
     dual.distinct_destinations,
     dual.register_banks,
     matrices.accumulator_overlap,
