@@ -14,6 +14,7 @@ from isa_db.query.compare import Change, GpuDiff, compare_gpus
 from isa_db.query.compare_sources import SourceDiff, compare_sources
 from isa_db.store.database import DEFAULT_TARGET, TableSet, open_tables
 
+from .completion import completer
 from .options import Db, Mattr, Source, Target, Wave, open_database
 from .output import warn
 from .show_text import PageFormat, bold, count, heading, labelled, paragraph, some
@@ -25,11 +26,22 @@ _EXAMPLES = 3
 _POSITION = re.compile(r"^operand \d+ ")
 
 
+def _complete_side(ctx: typer.Context, incomplete: str) -> list[str]:
+    return completer("sources" if ctx.params.get("sources") else "gpus")(ctx, incomplete)
+
+
 def command(
-    old: Annotated[str, typer.Argument(metavar="A", help="A GPU, generation or architecture; or a source.")],
-    new: Annotated[str, typer.Argument(metavar="B", help="What to compare it with.")],
+    old: Annotated[
+        str,
+        typer.Argument(
+            metavar="A", help="A GPU, generation or architecture; or a source.", autocompletion=_complete_side
+        ),
+    ],
+    new: Annotated[str, typer.Argument(metavar="B", help="What to compare it with.", autocompletion=_complete_side)],
     sources: Annotated[bool, typer.Option("--sources", help="A and B are sources: compare their records.")] = False,
-    format: Annotated[PageFormat, typer.Option("--format", help="json lists every change.")] = PageFormat.table,
+    format: Annotated[
+        PageFormat, typer.Option("--format", case_sensitive=False, help="json lists every change.")
+    ] = PageFormat.table,
     mattr: Mattr = None,
     wave: Wave = None,
     db: Db = None,

@@ -23,7 +23,7 @@ def command(
     gpu: Gpu = None,
     mattr: Mattr = None,
     wave: Wave = None,
-    format: Annotated[ExportFormat, typer.Option("--format", hidden=True)] = ExportFormat.json,
+    format: Annotated[ExportFormat, typer.Option("--format", case_sensitive=False, hidden=True)] = ExportFormat.json,
     db: Db = None,
     source: Source = None,
     target: Target = None,

@@ -66,7 +66,12 @@ def _load_command(name: str) -> Any:
     text = re.sub(r"\n\n(?=Example| +\S|isadb |\$ )", "\n\n\b\n", inspect.getdoc(function) or COMMANDS[name])
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
     app.command(name, help=text)(function)
-    return typer.main.get_command(app)
+    command = typer.main.get_command(app)
+    for parameter in command.params:
+        if parameter.name == "mattr":  # Typer has no option that may repeat and yet gives one string
+            parameter.multiple = True
+            parameter.callback = lambda _context, _parameter, values: ",".join(values or ()) or None
+    return command
 
 
 def _discard_output() -> None:

@@ -1,9 +1,7 @@
 """The options that several commands share. Each defaults to None."""
 
 import sqlite3
-import sys
 from enum import StrEnum
-from itertools import pairwise
 from typing import Annotated
 
 import typer
@@ -19,13 +17,6 @@ class ListFormat(StrEnum):
     json = "json"
     csv = "csv"
     names = "names"
-
-
-def _join_repeated_mattr(last: str | None) -> str | None:
-    """Typer keeps only the last value of an option whose type is no list, so the others come from the command line."""
-    arguments = [part for word in sys.argv[1:] for part in (word.split("=", 1) if word[:8] == "--mattr=" else [word])]
-    values = [value for option, value in pairwise(arguments) if option == "--mattr"]
-    return ",".join(values) if values[-1:] == [last] else last
 
 
 Db = Annotated[
@@ -63,10 +54,7 @@ Gpu = Annotated[
 Mattr = Annotated[
     str | None,
     typer.Option(
-        "--mattr",
-        metavar="LIST",
-        help="Features as LLVM spells them: +wavefrontsize64,-real-true16. May repeat.",
-        callback=_join_repeated_mattr,
+        "--mattr", metavar="LIST", help="Features as LLVM spells them: +wavefrontsize64,-real-true16. May repeat."
     ),
 ]
 Wave = Annotated[int | None, typer.Option("--wave", metavar="32|64", help="The wave size.")]

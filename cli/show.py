@@ -11,6 +11,7 @@ from isa_db.query.describe import Describer, Description, find_instruction
 from isa_db.query.describe_catalog import Catalog, OnGpu
 from isa_db.store.database import open_tables
 
+from .completion import completer
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_database
 from .show_text import PageFormat
 
@@ -21,10 +22,13 @@ def command(
         typer.Argument(
             metavar="NAME",
             help="A mnemonic, alias or record; or an operand class, predicate, feature, register or GPU.",
+            autocompletion=completer("mnemonics", "operands", "predicates", "features", "registers", "gpus"),
         ),
     ],
     gpu: Gpu = None,
-    format: Annotated[PageFormat, typer.Option("--format", help="json has an object per record.")] = PageFormat.table,
+    format: Annotated[
+        PageFormat, typer.Option("--format", case_sensitive=False, help="json has an object per record.")
+    ] = PageFormat.table,
     mattr: Mattr = None,
     wave: Wave = None,
     db: Db = None,

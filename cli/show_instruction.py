@@ -1,7 +1,6 @@
 """The page of an instruction."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from isa_db.errors import IsadbError
@@ -18,6 +17,7 @@ from isa_db.query.describe_page import (
     history,
     in_mode,
     meaning_flags,
+    meaning_registers,
 )
 from isa_db.store.absence import short_gpu_list
 
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _LISTED_FORMS = 10
 _LISTED_RECORDS = 2
-_DRAWING_HEIGHT = 5
 
 _Rows = list[tuple[str, str]]
 
@@ -143,7 +142,7 @@ class InstructionPage:
     def _print_bits(self) -> None:
         if cells := bit_cells(self._catalog, self._forms[0].entry):
             heading("Bits of form 1" if len(self._forms) > 1 else "Bits")
-            print(*_draw_to_fit(cells), sep="\n")
+            print(draw_bits(cells, page_width()))
 
     def _example(self, codec: "Codec | None") -> _Rows:
         lines = (codec.example(entry.name) for form in self._forms for entry in form.entries) if codec else ()
@@ -153,8 +152,12 @@ class InstructionPage:
     def _behaviour(self) -> _Rows:
         catalog = self._catalog
         rows = [
-            *self._by_form("Implicit use", lambda entry: catalog.registers(entry.implicit_uses_id)),
-            *self._by_form("Implicit def", lambda entry: catalog.registers(entry.implicit_defs_id)),
+            *self._by_form(
+                "Implicit use", lambda entry: meaning_registers(catalog, entry.implicit_uses_id, entry.pseudo_uses_id)
+            ),
+            *self._by_form(
+                "Implicit def", lambda entry: meaning_registers(catalog, entry.implicit_defs_id, entry.pseudo_defs_id)
+            ),
             *self._by_form("Flags", lambda entry: meaning_flags(catalog, entry)),
         ]
         if any(entry.pseudo for entry in self._entries):
@@ -220,14 +223,3 @@ def _any_of(texts: list[str]) -> str:
     if not counted[-1][0].isdigit():
         return f"{texts[0]}; or the like, by variant"
     return f"by variant, from {counted[0]} to {counted[-1]}"
-
-
-def _draw_to_fit(cells: list[tuple[str, int, int, str]]) -> Iterator[str]:
-    """A drawing for each 32-bit word, or two where its boxes are too wide for the page."""
-    for _, run in groupby(cells, key=lambda cell: cell[1] // 32):
-        word = list(run)
-        drawing = draw_bits(word)
-        if drawing.count("\n") < _DRAWING_HEIGHT and max(map(len, drawing.splitlines())) <= page_width():
-            yield drawing
-        else:
-            yield from map(draw_bits, filter(None, (word[len(word) // 2 :], word[: len(word) // 2])))

@@ -121,8 +121,8 @@ class Database:
 
     def sql(self, statement: str, parameters: Sequence[object] | Mapping[str, object] = ()) -> list[tuple[Any, ...]]:
         """The rows of one statement that only reads. It sees every source and target."""
-        with run_sql(self._connection, "SELECT 1") as guarded:
-            return guarded.execute(statement, parameters).fetchall()
+        with run_sql(self._connection, statement, parameters) as rows:
+            return rows.fetchall()
 
     def show(
         self, name: str, gpu: str | None = None, mattr: str | None = None, wave: int | None = None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from isa_db.errors import IsadbError
 from isa_db.query.describe import slot_name
 from isa_db.query.describe_catalog import Catalog, Entry, OnGpu
-from isa_db.store.absence import PAIRED_FORMATS, plain_pseudo
-from isa_db.store.database import TableSet
+from isa_db.store.absence import plain_pseudo
+from isa_db.store.database import PAIRED_FORMATS, TableSet
 
 # LLVM numbers an image's addresses in some formats, and says rsrc and samp in others.
 _ROLE_VARIANTS = re.compile(r"(?<=^vaddr)\d+$|^s(?=rsrc$|samp$)")

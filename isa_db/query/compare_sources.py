@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from isa_db.query.compare import Change, difference
 from isa_db.query.describe_catalog import Catalog
-from isa_db.query.names import name_key
 from isa_db.sources.records import Operand
 from isa_db.store.database import TableSet
+from isa_db.store.spelling import name_key
 
 
 class ChangedRecord(NamedTuple):

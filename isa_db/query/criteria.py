@@ -21,17 +21,16 @@ from isa_db.query.condition import (
 from isa_db.query.names import (
     EXTENSIONS,
     Kind,
-    curated_rows,
-    default_source,
     find_name,
     is_glob,
-    name_key,
+    name_keys,
     renaming_note,
     require_name,
     unknown_name,
 )
 from isa_db.query.on_gpu import Gpu
-from isa_db.store.database import TableSet
+from isa_db.store.database import PAIRED_FORMATS, TableSet, default_source
+from isa_db.store.spelling import curated_rows, name_key
 
 _UNENCODED = f"r.mode_set_id IS NULL AND {MAY_BE_REAL}"  # a source with modes knows every encoding that a GPU has
 
@@ -53,8 +52,8 @@ class Criteria:
             "name": self._name,
             "operand": self._operand,
             "flag": self._flag,
-            "reads": lambda register: self._implicit("r.implicit_uses_id", register),
-            "writes": lambda register: self._implicit("r.implicit_defs_id", register),
+            "reads": lambda register: self._implicit("implicit_uses_id", register),
+            "writes": lambda register: self._implicit("implicit_defs_id", register),
             "requires": self._requires,
         }
         return makers[option](value)
@@ -154,7 +153,8 @@ class Criteria:
             offer = f"; for the names that contain it, write '*{value}*'"
         else:
             offer = did_you_mean(value, (name for (name,) in self._rows(f"{select} 1")))
-        raise IsadbError(f"source {self._table_set.source} has no instruction named {value!r}{offer}")
+        sample = "" if self._table_set.is_complete else ", which is a sample,"
+        raise IsadbError(f"source {self._table_set.source}{sample} has no instruction named {value!r}{offer}")
 
     def _operand(self, value: str) -> Condition:
         names = self._spellings("class", value)
@@ -210,6 +210,9 @@ class Criteria:
         )
 
     def _flag(self, value: str) -> Condition:
+        if not find_name(self._table_set, "flag", value) and (unused := _mcid_flag_named(value)):
+            self.notes.append(f"no record of {self._table_set.source} is known to have the flag {unused}")
+            return self._mcid_flag(unused)
         names = self._spellings("flag", value)
         bits = dict(
             self._rows(f"SELECT name, bit FROM target_flag WHERE table_set_id = :id AND {is_in('name', names)}")
@@ -217,7 +220,10 @@ class Criteria:
         conditions = []
         for name in names:
             if name in bits:
-                holds = f"(r.ts_flags | coalesce(pseudo.ts_flags, 0)) >> {bits[name]} & 1"
+                inherited = "coalesce(pseudo.ts_flags, 0)"
+                if self._named("format", [name]):  # a pair of VOP2 instructions is no VOP2 instruction
+                    inherited = f"iif({is_in('r.format', PAIRED_FORMATS)}, 0, {inherited})"
+                holds = f"(r.ts_flags | {inherited}) >> {bits[name]} & 1"
                 conditions.append(Condition(holds, "r.ts_flags IS NULL", "target flags"))
             elif name == "Pseudo":
                 conditions.append(Condition(has_flag("r.flag_set_id", name), "r.flag_set_id IS NULL", "flags"))
@@ -243,7 +249,7 @@ class Criteria:
         return condition
 
     def _implicit(self, column: str, value: str) -> Condition:
-        """Any register that shares bits with the one named counts."""
+        """Any register that shares bits with the one named counts. A record that lists none has its pseudo's."""
         names = self._spellings("register", value)
         overlapping = self._rows(
             f"""WITH named AS (SELECT id FROM register WHERE table_set_id = :id AND {is_in("name", names)}),
@@ -254,8 +260,10 @@ class Criteria:
         if not overlapping and self._table_set.is_complete:
             self.notes.append(f"no instruction reads or writes {value} implicitly; --operand finds explicit operands")
         select = "SELECT register_list_id FROM register_list_member JOIN register n ON n.id = register_id"
-        holds = within(column, select, is_in("n.name", [name for (name,) in overlapping] or names))
-        return Condition(holds, self._unlisted(column, "register_list"), "implicit registers")
+        is_empty = f"r.{column} NOT IN (SELECT register_list_id FROM register_list_member)"
+        listed = f"iif(r.pseudo_id AND {is_empty},\n  pseudo.{column}, r.{column})"
+        holds = within(listed, select, is_in("n.name", [name for (name,) in overlapping] or names))
+        return Condition(holds, self._unlisted(f"r.{column}", "register_list"), "implicit registers")
 
     def _requires(self, value: str) -> Condition:
         unknown = "r.predicate_set_id IS NULL"
@@ -264,8 +272,8 @@ class Criteria:
         own = self._rows("SELECT name, num_terms IS NOT NULL FROM predicate WHERE table_set_id = :id")
         without_formula = [name for name, has_formula in own if not has_formula]
         lender = default_source(self._table_set) if without_formula else None
-        needing = _predicates_needing(self._table_set, value)
-        lent = _predicates_needing(lender, value) if lender else None
+        needing = predicates_needing(self._table_set, value)
+        lent = predicates_needing(lender, value) if lender else None
         if needing is None and lent is None:
             raise unknown_name(self._table_set, ["predicate", "feature"], value)
         needing = needing or []
@@ -283,7 +291,14 @@ class Criteria:
         return Condition(has_predicate(is_in("p.name", needing)), unknown, "predicates")
 
 
-def _predicates_needing(table_set: TableSet, feature: str) -> list[str] | None:
+def _mcid_flag_named(name: str) -> str | None:
+    """The database lists only the flags that some record has."""
+    from isa_db.sources.llvm.tables import _MCID_FLAGS
+
+    return next((flag for flag in _MCID_FLAGS if name_key(flag) in name_keys("flag", name)), None)
+
+
+def predicates_needing(table_set: TableSet, feature: str) -> list[str] | None:
     """Those that cannot hold without the feature. None if the table set does not know it."""
     if not (names := find_name(table_set, "feature", feature)):
         return None

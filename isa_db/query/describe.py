@@ -4,10 +4,11 @@ import re
 from typing import Any, NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.query.describe_catalog import Catalog, Entry, OnGpu, marks
-from isa_db.query.names import name_key
+from isa_db.query.describe_catalog import Catalog, Entry, OnGpu
 from isa_db.sources.records import Layout, Slot
-from isa_db.store.absence import PAIRED_FORMATS, explain_absence
+from isa_db.store.absence import explain_absence
+from isa_db.store.database import PAIRED_FORMATS, marks
+from isa_db.store.spelling import name_key
 
 Description = dict[str, Any]
 

@@ -1,20 +1,21 @@
 """Records and the lists that they share, each read from the database when it is first needed."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar
 
+from isa_db.query.condition import any_of
 from isa_db.query.on_gpu import Gpu
 from isa_db.sources.records import AssemblerClass, Field, Layout, Operand, Slot
 from isa_db.store.absence import presence_test
-from isa_db.store.database import TableSet
-from isa_db.store.gpus import Configuration, GpuMode, resolve_gpu
+from isa_db.store.database import TableSet, marks
+from isa_db.store.gpus import Configuration, GpuMode
 
 _Value = TypeVar("_Value")
 
 
 class Entry(NamedTuple):
-    """A row of `record`, with its pseudo's name and flags, and the slots of its first match row."""
+    """A row of `record`, with its pseudo's name, flags and implicit registers, and the slots of its first match row."""
 
     id: int
     name: str
@@ -40,12 +41,15 @@ class Entry(NamedTuple):
     fact_set_id: int
     pseudo: str | None
     pseudo_flag_set_id: int | None
+    pseudo_uses_id: int | None
+    pseudo_defs_id: int | None
     match_slots_id: int | None
 
 
-_SELECT = f"""SELECT {", ".join(f"r.{column}" for column in Entry._fields[:-3])}, p.name, p.flag_set_id,
+_SELECT = f"""SELECT {", ".join(f"r.{column}" for column in Entry._fields[:-5])}, pseudo.name, pseudo.flag_set_id,
+    pseudo.implicit_uses_id, pseudo.implicit_defs_id,
     (SELECT slot_list_id FROM match_row WHERE record_id = r.id ORDER BY id LIMIT 1)
-    FROM record r LEFT JOIN record p ON p.id = r.pseudo_id"""
+    FROM record r LEFT JOIN record pseudo ON pseudo.id = r.pseudo_id"""
 
 
 def _shared(read: Callable[["Catalog", int], _Value]) -> Callable[["Catalog", int | None], _Value | None]:
@@ -76,7 +80,7 @@ class Catalog:
         return tuple(value for (value,) in self.table_set.connection.execute(statement, values))
 
     def entries(self, condition: str = "1", *values: object) -> list[Entry]:
-        """The records for which a condition on `r` (or its pseudo `p`) holds, in the source's order."""
+        """The records for which a condition on `r` and its `pseudo` holds, in the source's order."""
         statement = f"{_SELECT} WHERE ({condition}) AND +r.table_set_id = ? AND r.is_listed"
         return sorted(map(Entry._make, self.rows(statement, *values, self.table_set.id)))
 
@@ -193,12 +197,13 @@ class Catalog:
 
 
 class OnGpu:
-    """Tells in which configurations of a GPU, or of a family of GPUs, a record exists. Default modes come first."""
+    """Of the records that `Gpu` selects, tells in which configurations each exists. Default modes come first."""
 
     def __init__(self, catalog: Catalog, name: str, mattr: str | None = None, wave: int | None = None) -> None:
         self._catalog = catalog
         self.name = name
-        self.choice = choice = resolve_gpu(catalog.table_set, name, mattr, wave)
+        self.gpu = Gpu(catalog.table_set, name, mattr, wave)
+        self.choice = choice = self.gpu.choice
         if len(choice.processors) == 1:
             usual = {choice.configuration().mode_id}
         else:
@@ -207,9 +212,7 @@ class OnGpu:
         self._tests = [presence_test(catalog.table_set, each) for each in self.configurations]
         self._own_ids = None
         if any(each.is_custom for each in self.configurations):  # predicates alone would let in other GPUs' encodings
-            condition = Gpu(catalog.table_set, name, mattr, wave).condition()
-            select = f"SELECT id FROM record r WHERE ({condition.holds}) OR ({condition.unknown or 0})"
-            self._own_ids = set(catalog.column(select))
+            self._own_ids = set(catalog.column(f"SELECT id FROM record r WHERE {self._may_be_here()}"))
         self._found: dict[tuple[int | None, int | None], tuple[Configuration, ...] | None] = {}
 
     def having(self, entry: Entry) -> tuple[Configuration, ...] | None:
@@ -241,15 +244,10 @@ class OnGpu:
 
     def entries(self) -> tuple[list[Entry], int]:
         """Every record that is here, and the number of those of which the source does not say."""
-        modes = [each.mode_id for each in self.configurations]
-        sets = f"SELECT mode_set_id FROM mode_set_member WHERE mode_id IN ({marks(modes)})"
-        if any(each.is_custom or each.mode_id is None for each in self.configurations):
-            candidates = self._catalog.entries()
-        else:
-            candidates = self._catalog.entries(f"r.mode_set_id IN ({sets}) OR r.mode_set_id IS NULL", *modes)
+        candidates = self._catalog.entries(self._may_be_here())
         verdicts = list(map(self.having, candidates))
         return [entry for entry, found in zip(candidates, verdicts, strict=True) if found], verdicts.count(None)
 
-
-def marks(values: Sized) -> str:
-    return ", ".join("?" * len(values))
+    def _may_be_here(self) -> str:
+        condition = self.gpu.condition()
+        return any_of([condition.holds, condition.unknown or "0"])

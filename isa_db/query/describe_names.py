@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable, Iterable
 
 from isa_db.errors import IsadbError, did_you_mean
+from isa_db.query.criteria import Criteria, predicates_needing
 from isa_db.query.describe import Description, instruction_names
-from isa_db.query.describe_catalog import Catalog, Entry, OnGpu, marks
+from isa_db.query.describe_catalog import Catalog, OnGpu
 from isa_db.query.describe_page import formula
-from isa_db.query.names import Kind, find_name, known_names, name_key, renaming_note
+from isa_db.query.names import Kind, find_name, known_names, renaming_note
+from isa_db.store.database import marks
 from isa_db.store.gpus import Configuration, gpu_names, resolve_gpu
+from isa_db.store.spelling import name_key
 
 _MANY_REGISTERS = 4  # from this many, registers that differ only in number are given as a range
-_WITH_PREDICATES = """r.predicate_set_id IN (SELECT predicate_set_id FROM predicate_set_member
-    JOIN predicate ON id = predicate_id WHERE name IN ({}))"""
 
 
 def describe_name(catalog: Catalog, name: str, gpu: OnGpu | None = None) -> tuple[list[Description], list[str]]:
@@ -110,11 +111,6 @@ class _Subjects:
             WHERE register_class_id = ? ORDER BY position""",
             class_id,
         )
-        standing_for = [name, *(each for each, modes in catalog.class_variants.items() if name in modes.values())]
-        users = f"""r.id IN (SELECT record_id FROM match_row WHERE slot_list_id IN (SELECT slot_list_id FROM slot
-                JOIN assembler_class ON id = assembler_class_id WHERE name = ?))
-            OR r.operand_list_id IN (SELECT operand_list_id FROM operand JOIN register_class c
-                ON c.id = register_class_id WHERE c.name IN ({marks(standing_for)}))"""
         return {
             "kind": "operand class",
             "name": name,
@@ -126,7 +122,7 @@ class _Subjects:
             "value_type": admitted and admitted.value_type,
             "constants": admitted and admitted.constants,
             "modifiers": admitted and admitted.modifiers,
-            "instructions": self._instructions(users, name, *standing_for),
+            "instructions": self._instructions("operand", name),
         }
 
     def predicate(self, name: str) -> Description:
@@ -136,7 +132,7 @@ class _Subjects:
             "name": name,
             "formula": text,
             "gpus": None if text is None else self._gpus_where(lambda each: name in each.predicates),
-            "instructions": self._instructions(_WITH_PREDICATES.format("?"), name),
+            "instructions": self._instructions("requires", name),
         }
 
     def feature(self, name: str) -> Description:
@@ -145,23 +141,16 @@ class _Subjects:
             "SELECT id, description FROM feature WHERE name = ? AND table_set_id = ?", name, self._id
         )
         linked = "SELECT name FROM feature_implication JOIN feature ON id = {} WHERE {} = ? ORDER BY name"
-        needing = catalog.column(
-            """SELECT name FROM predicate p JOIN predicate_literal l ON l.predicate_id = p.id
-            WHERE feature_id = ? AND is_present AND NOT EXISTS (SELECT 1 FROM predicate_literal other
-            WHERE other.predicate_id = p.id AND other.term = l.term AND other.position != l.position) ORDER BY name""",
-            feature_id,
-        )
         has_formulas = catalog.rows("SELECT 1 FROM predicate WHERE table_set_id = ? AND num_terms LIMIT 1", self._id)
-        users = self._instructions(_WITH_PREDICATES.format(marks(needing)), *needing) if has_formulas else None
         return {
             "kind": "feature",
             "name": name,
             "description": description,
             "implies": list(catalog.column(linked.format("implied_id", "feature_id"), feature_id)),
             "implied_by": list(catalog.column(linked.format("feature_id", "implied_id"), feature_id)),
-            "predicates": list(needing) if has_formulas else None,
+            "predicates": sorted(predicates_needing(catalog.table_set, name) or ()) if has_formulas else None,
             "gpus": self._gpus_where(lambda each: name in each.features),
-            "instructions": users,
+            "instructions": self._instructions("requires", f"+{name}") if has_formulas else None,
         }
 
     def register(self, name: str) -> Description:
@@ -178,9 +167,6 @@ class _Subjects:
             WHERE register_id = ? ORDER BY length(name), name""",
             register_id,
         )
-        overlapping = """r.{} IN (SELECT register_list_id FROM register_list_member WHERE register_id IN (
-            SELECT ? UNION SELECT part_id FROM register_part WHERE register_id = ?
-            UNION SELECT register_id FROM register_part WHERE part_id = ?))"""
         return {
             "kind": "register",
             "name": name,
@@ -189,13 +175,14 @@ class _Subjects:
             "bits": bits,
             "parts": list(parts),
             "classes": list(classes),
-            "read_by": self._instructions(overlapping.format("implicit_uses_id"), *[register_id] * 3),
-            "written_by": self._instructions(overlapping.format("implicit_defs_id"), *[register_id] * 3),
+            "read_by": self._instructions("reads", name),
+            "written_by": self._instructions("writes", name),
         }
 
-    def _instructions(self, condition: str, *values: object) -> list[str]:
-        """Mnemonics or, in a source that has none, record names."""
-        entries: Iterable[Entry] = self._catalog.entries(condition, *values)
+    def _instructions(self, option: str, value: str) -> list[str]:
+        """What that filter of a query finds: mnemonics or, in a source that has none, record names."""
+        criteria = Criteria(self._catalog.table_set, [self._gpu.gpu] if self._gpu else [])
+        entries = self._catalog.entries(criteria.condition(option, value).holds)
         if gpu := self._gpu:
             entries = [entry for entry in entries if gpu.having(entry)]
         mnemonics = {entry.mnemonic for entry in entries if entry.mnemonic}

@@ -4,8 +4,9 @@ from itertools import groupby
 from typing import NamedTuple
 
 from isa_db.query.describe import fixed_bits, slot_name, syntax_text
-from isa_db.query.describe_catalog import Catalog, Entry, OnGpu, marks
-from isa_db.store.absence import PAIRED_FORMATS, plain_pseudo, short_gpu_list
+from isa_db.query.describe_catalog import Catalog, Entry, OnGpu
+from isa_db.store.absence import plain_pseudo, short_gpu_list
+from isa_db.store.database import PAIRED_FORMATS, marks
 from isa_db.store.gpus import Configuration
 
 _NUMBERED_FACTS = {"data_words": "data", "address_words": "address"}
@@ -139,6 +140,10 @@ def history(catalog: Catalog, entries: list[Entry]) -> list[Era]:
         key: text + " (another operation)" * is_reused for key, text in _opcodes_by_gpu(catalog, strangers).items()
     }
 
+    # Where a GPU keeps the name, it is no renaming that one form has another, as global_load_lds_dword has.
+    keeping = {gpu for gpu, mnemonic in relatives if mnemonic in names}
+    relatives = {key: text for key, text in relatives.items() if key[1] in names or key[0] not in keeping}
+
     order = catalog.column("SELECT name FROM processor WHERE table_set_id = ? ORDER BY id", catalog.table_set.id)
     eras: dict[tuple[str, str], list[str]] = {}
     for (gpu, mnemonic), text in sorted((texts | relatives).items(), key=lambda item: order.index(item[0][0])):
@@ -194,6 +199,12 @@ def meaning_flags(catalog: Catalog, entry: Entry) -> tuple[str, ...] | None:
         return catalog.flags(entry.flag_set_id)
     flags = catalog.flags(entry.pseudo_flag_set_id)
     return flags and tuple(flag for flag in flags if flag != "Pseudo")
+
+
+def meaning_registers(catalog: Catalog, own_id: int | None, pseudo_id: int | None) -> tuple[str, ...] | None:
+    """A record's list of implicit registers or, where that is empty, its pseudo's."""
+    own = catalog.registers(own_id)
+    return own or catalog.registers(pseudo_id) or own
 
 
 def bit_cells(catalog: Catalog, entry: Entry) -> list[tuple[str, int, int, str]]:

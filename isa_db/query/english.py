@@ -1,6 +1,7 @@
 """A question in English, as the command that means the same. No word is ignored unless the grammar calls it filler."""
 
 import shlex
+from itertools import combinations
 from sqlite3 import Connection
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ _LISTS = {
 _SHOWN_KINDS = ("class", "predicate", "feature", "register", "gpu")
 _SETTINGS = ("gpu", "wave", "mattr")
 _EXCLUSIVE = ("encoding", "opcode", "name")  # nothing has two of one of these, so "and" between them means "or"
+_EVERY = ("all", "every", "each")
 _MEMORY_FLAGS = {"MayLoad", "MayStore", "IsAtomicRet", "IsAtomicNoRet", "FPAtomic"}
 _CAVEATS = {
     "barrier": "LLVM's flag Barrier means that control never falls through; for s_barrier, ask for *barrier*",
@@ -81,6 +83,11 @@ def _choose_tables(
             rest.append(text)
         was_name = what is not None
     return rest, open_tables(connection, chosen["source"], chosen["target"])
+
+
+def _are_of_one_sort(values: list[str]) -> bool:
+    """False where formats and extensions mix, since a record can have one of each."""
+    return len({value.upper().startswith(("SDWA", "DPP", "NSA")) for value in values}) == 1
 
 
 class _Question:
@@ -238,10 +245,42 @@ class _Question:
         for atom in atoms:
             if atom.filter.option == "register":
                 raise IsadbError(f'cannot place "{atom.text}"; ask which instructions read it, or write it')
-        filters = self._filters(self._as_memory_kinds(self._joined(atoms)))
+        joined = self._on_every_processor(self._joined(atoms))
+        self._refuse_misleading(joined)
+        filters = self._filters(self._as_memory_kinds(joined))
         notes = tuple(_CAVEATS[key] for atom in atoms if (key := atom.text.removesuffix("s")) in _CAVEATS)
-        by_mnemonic = Role.BY_MNEMONIC in self._roles or sum(atom.kind == "gpu" for atom in self._joined(atoms)) > 1
+        by_mnemonic = Role.BY_MNEMONIC in self._roles or sum(atom.kind == "gpu" for atom in joined) > 1
         return Reading(self._table_set, "query", (), filters, Role.COUNT in self._roles, by_mnemonic, notes)
+
+    def _on_every_processor(self, atoms: list[Atom]) -> list[Atom]:
+        """A family means any of its processors, but not in "on every RDNA3 GPU"."""
+        spelt_out = []
+        for atom in atoms:
+            before = [word.lower for word in self._words[: atom.place] if word.role is not Role.ARTICLE][-2:]
+            is_every = len(before) == 2 and before[0] in ("on", "in", "by", "to", "across") and before[1] in _EVERY
+            is_of_instructions = any(word.role is Role.NOUN for word in self._words[atom.place + 1 : atom.place + 2])
+            if atom.kind != "gpu" or not is_every or is_of_instructions:
+                spelt_out.append(atom)
+            elif atom.filter.is_negated or len(atom.filter.values) > 1:
+                raise IsadbError(f'"{before[1]} {atom.text}" cannot be negated or joined by "or"')
+            else:
+                processors = sorted(self._terms.gpu(atom.filter.values[0])[1])
+                spelt_out += (atom._replace(filter=Filter("gpu", (name,))) for name in processors)
+        return spelt_out
+
+    def _refuse_misleading(self, atoms: list[Atom]) -> None:
+        """Some words make good filters one by one, which together answer another question."""
+        is_shared = any(word.meaning == "shared" for word in self._words) or Role.CHANGE in self._roles
+        if not is_shared and any(word.lower == "between" for word in self._words):
+            raise IsadbError('cannot place "between"; there are no ranges. Ask what two GPUs share, or how they differ')
+        for first, second in combinations((atom for atom in atoms if not atom.filter.is_negated), 2):
+            if first.kind != second.kind:
+                continue
+            if first.kind == "name" and [word.lower for word in self._words[first.place + 1 : second.place]] == ["to"]:
+                raise IsadbError(f'cannot read "{first.text} to {second.text}"; write a pattern such as *cvt_f16_f32*')
+            values = [*first.filter.values, *second.filter.values]
+            if first.kind in ("encoding", "opcode") and len(set(values)) == len(values) and _are_of_one_sort(values):
+                raise IsadbError(f'no record is both "{first.text}" and "{second.text}"; for either, write "or"')
 
     def _joined(self, atoms: list[Atom]) -> list[Atom]:
         """Makes one filter of "VOP1 and VOP2"."""
@@ -266,11 +305,10 @@ class _Question:
             or following[0].lower == "but"
         ):
             return False
-        values = [value.upper() for each in (atom, later) for value in each.filter.values]
-        extensions = {value.startswith(("SDWA", "DPP", "NSA")) for value in values}
+        values = [*atom.filter.values, *later.filter.values]
         is_pattern = any(value.startswith("*") for value in values)
         is_both = Role.BOTH in self._roles
-        return atom.filter.option in _EXCLUSIVE and len(extensions) == 1 and not is_pattern and not is_both
+        return atom.filter.option in _EXCLUSIVE and _are_of_one_sort(values) and not is_pattern and not is_both
 
     def _as_memory_kinds(self, atoms: list[Atom]) -> list[Atom]:
         """A "scalar load" is a scalar memory instruction, and no SALU one."""

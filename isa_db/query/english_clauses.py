@@ -1,5 +1,6 @@
 """Reads a question's words, left to right, into filters. A word that has no place in one is refused."""
 
+import re
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
@@ -34,6 +35,7 @@ _FIRST_KINDS = {  # what a verb's object most likely is
     "reads": ("register",),
     "writes": ("register",),
     "keeps": ("register",),
+    "ignores": ("register",),
     "touches": ("register",),
 }
 _HINTED_KINDS = {
@@ -46,11 +48,13 @@ _HINTED_KINDS = {
     "feature": ("mattr", "feature", "predicate"),
     "opcode": ("opcode",),
 }
-_REGISTER_VERBS = ("reads", "writes", "keeps", "touches")
+_REGISTER_VERBS = ("reads", "writes", "keeps", "ignores", "touches")
+_NEGATIVE_VERBS = ("keeps", "ignores")
 _MEMORY_FLAGS = {
     "reads": ("MayLoad",),
     "writes": ("MayStore",),
     "keeps": ("MayStore",),
+    "ignores": ("MayLoad", "MayStore"),
     "touches": ("MayLoad", "MayStore"),
 }
 _ADJECTIVE_ENDINGS = ("ble", "ive", "ent", "ing", "ed")
@@ -103,6 +107,8 @@ class Clauses:
                 self._add(place, word, self._look_up(place, word))
             case Role.GPU:
                 self._add(place, word, Term("gpu", self._terms.gpu(word.text)[0]))
+            case Role.WAVE if self._awaits_requirement():
+                self._add(place, word, Term("predicate", f"isWave{word.meaning}"))
             case Role.WAVE:
                 self._add(place, word, Term("wave", word.meaning))
             case Role.IT:
@@ -130,6 +136,9 @@ class Clauses:
             place += step
         return place, self.words[place] if 0 <= place < len(self.words) else None
 
+    def _awaits_requirement(self) -> bool:
+        return bool(self._verbs) and self._verbs[-1].word.meaning == "requires" and not self._verbs_have_object
+
     def _is_name_part(self, word: Word) -> bool:
         """After "containing", any word is; after "named", one that is not something else."""
         if self._pattern and self._pattern.meaning != "{}":
@@ -137,7 +146,8 @@ class Clauses:
         return is_glob(word.text)
 
     def _look_up(self, place: int, word: Word) -> Term:
-        if word.text[0] == "+" and self._verbs and self._verbs[-1].word.meaning == "requires":
+        verb = self._neighbour(place, 1)[1]  # "what does +dpp enable"
+        if word.text[0] == "+" and (self._awaits_requirement() or (verb and verb.lower in ("enable", "unlock"))):
             word = word._replace(text=word.text[1:] or word.text)  # a feature that is needed, not one to turn on
         for step in (1, -1):
             hint_place, hint = self._neighbour(place, step)
@@ -161,6 +171,8 @@ class Clauses:
         elif after and after.role is Role.VERB and after.lower.endswith(("ed", "en", "ers")):
             kinds += _FIRST_KINDS.get(after.meaning, ())
         if term := self._terms.find(word.text, list(dict.fromkeys([*kinds, *_USUAL_KINDS]))):
+            if term.kind == "opcode" and re.fullmatch("0x.{8,}", word.lower):
+                raise IsadbError(f'"{word.text}" is too long for an opcode; `isadb decode` reads whole instructions')
             return term
         if word.text.isdigit():
             raise IsadbError(f'cannot read "{word.text}"; a number needs the word opcode before it')
@@ -265,7 +277,7 @@ class Clauses:
                 )
             self.atoms.append(atom._replace(filter=Filter("reads", atom.filter.values, True)))
         option = "writes" if meaning in ("writes", "keeps", "touches") else "reads"
-        filter = Filter(option, atom.filter.values, is_negated != (meaning == "keeps"))
+        filter = Filter(option, atom.filter.values, is_negated != (meaning in _NEGATIVE_VERBS))
         return atom._replace(filter=filter, negation=atom.negation or verb.negation)
 
     def _add(self, place: int, word: Word, term: Term) -> None:
@@ -348,7 +360,7 @@ class Clauses:
                     filter=Filter(
                         "flag",
                         _MEMORY_FLAGS.get(verb.word.meaning, atom.filter.values),
-                        atom.filter.is_negated ^ bool(verb.negation) ^ (verb.word.meaning == "keeps"),
+                        atom.filter.is_negated ^ bool(verb.negation) ^ (verb.word.meaning in _NEGATIVE_VERBS),
                     ),
                     negation=atom.negation or verb.negation,
                 )

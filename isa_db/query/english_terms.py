@@ -7,24 +7,23 @@ from typing import NamedTuple, cast
 
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.query.english_words import PHRASES
-from isa_db.query.names import (
-    Kind,
-    curated_rows,
-    default_source,
-    find_name,
-    is_glob,
-    known_names,
-    name_key,
-    renaming_note,
-)
-from isa_db.store.database import TableSet
+from isa_db.query.names import Kind, find_name, is_glob, known_names, renaming_note
+from isa_db.store.database import TableSet, default_source
 from isa_db.store.gpus import gpu_names, resolve_gpu
+from isa_db.store.spelling import curated_rows, name_key
 
 _BRANDS = re.compile(r"^(?:radeon|instinct|rx|pro)+")
 _VOCABULARY = (
     "; a question may name GPUs, encodings, flags, operand classes, registers, predicates and features "
     "(see `isadb list`), mnemonics, and patterns such as v_add*"
 )
+_UNANSWERABLE = {
+    "only|exclusive|exclusively|solely|always": 'say what to leave out, with "not" or "without"',
+    r"later|newer|earlier|older|before|onwards?|above|below|more|fewer|less|\d\w*-\d\w*": "there are no ranges",
+    "[sva]gprs?|literals?|immediates?|explicit|explicitly|destination": (
+        "name an operand class, such as VGPR_32 or VSrc_b32; `isadb list operands` says what each takes"
+    ),
+}
 _KINDS: tuple[Kind, ...] = ("encoding", "flag", "register", "class", "predicate", "feature")
 
 
@@ -70,7 +69,7 @@ class Terms:
     def find(self, text: str, kinds: Sequence[str]) -> Term | None:
         """The first of the kinds that the text can be."""
         for spelling in _singulars(text):
-            synonyms = self._synonyms.get(name_key(spelling), [])
+            synonyms = self._synonyms.get(name_key(re.sub("^(?:is|has)(?=[A-Z])", "", spelling)), [])  # hasSideEffects
             for kind in kinds:
                 value = self._find(kind, spelling) or next((term.value for term in synonyms if term.kind == kind), None)
                 if value:
@@ -79,11 +78,15 @@ class Terms:
 
     def unknown(self, text: str) -> IsadbError:
         """The refusal of a word that is nothing here."""
+        if cause := next((cause for words, cause in _UNANSWERABLE.items() if re.fullmatch(words, text.lower())), None):
+            return IsadbError(f'cannot read "{text}"; {cause}')
         mnemonics = self._column("SELECT DISTINCT mnemonic FROM record WHERE table_set_id = ? AND mnemonic NOT NULL")
         known = [name for kind in _KINDS if kind != "register" for name in known_names(self._table_set, kind)]
         known += self._column("SELECT name FROM register WHERE table_set_id = ? AND name NOT GLOB '*[0-9][0-9_]*'")
-        known += [*self._gpus.values(), *(phrase for phrase in PHRASES if len(phrase) > 4), *mnemonics]
-        known += (phrase for *_, phrases in curated_rows("synonyms") for phrase in phrases.split(","))
+        known += [*self._gpus.values(), *mnemonics]
+        english = [*PHRASES, *(phrase for *_, phrases in curated_rows("synonyms") for phrase in phrases.split(","))]
+        # English words resemble one another too often to offer any but those that begin alike.
+        known += (word for word in english if len(word) > 4 and word[:3] == text[:3].lower() and word != text.lower())
         if len(text) > 2 and any(text.lower() in re.split("[_.]", mnemonic) for mnemonic in mnemonics):
             offer = f"; for the names that contain it, write *{text.lower()}*"
         else:
@@ -122,7 +125,7 @@ class Terms:
             return text.lstrip("#") if re.fullmatch(r"#?\d+|0x[0-9a-f]+|0b[01]+", text, re.I | re.A) else None
         if kind == "mattr":
             return text.lower() if text[0] in "+-" and self._find("feature", text[1:]) else None
-        if text[0] in "+-":
+        if text[0] in "+-" or (kind == "feature" and " " in text):  # "scalar stores" are instructions
             return None
         for table_set in self._table_sets:
             if found := find_name(table_set, cast(Kind, kind), text):

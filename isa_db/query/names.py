@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from itertools import product
 from typing import Literal
 
 from isa_db.errors import IsadbError, did_you_mean
-from isa_db.store.bundled import ROOT
-from isa_db.store.database import DEFAULT_SOURCE, TableSet
+from isa_db.store.database import DEFAULT_SOURCE, TableSet, default_source
+from isa_db.store.spelling import former_and_later_names, name_key
 
 Kind = Literal["class", "predicate", "feature", "register", "flag", "encoding"]
 
@@ -44,11 +43,6 @@ _DECORATIONS: dict[Kind, str] = {
     "feature": r"(?:feature|\+)?(.+)",
     "flag": r"(?:is|has)?(.+)",
 }
-
-
-def name_key(name: str) -> str:
-    """What the old and new spellings of a name share."""
-    return name.lower().replace("_", "").replace("-", "").replace(" ", "")
 
 
 def known_names(table_set: TableSet, kind: Kind) -> list[str]:
@@ -89,27 +83,11 @@ def unknown_name(table_set: TableSet, kinds: Iterable[Kind], name: str) -> Isadb
     return IsadbError(f"unknown {noun} {name!r}{offer}")
 
 
-@cache
-def curated_rows(table: str) -> list[list[str]]:
-    """The rows of a file in data/, without its header."""
-    lines = (ROOT / "data" / f"{table}.tsv").read_text(encoding="utf-8").splitlines()
-    return [line.split("\t") for line in lines[1:]]
-
-
-def default_source(table_set: TableSet) -> TableSet | None:
-    """The same target in the default source, unless that is `table_set` itself."""
-    row = table_set.connection.execute(
-        "SELECT id, source, target, is_complete FROM table_set WHERE source = ? AND target = ? AND id != ?",
-        (DEFAULT_SOURCE, table_set.target, table_set.id),
-    ).fetchone()
-    return TableSet(table_set.connection, *row) if row else None
-
-
 def is_glob(name: str) -> bool:
     return any(wildcard in name for wildcard in "*?[")
 
 
-def _keys(kind: Kind, name: str) -> list[str]:
+def name_keys(kind: Kind, name: str) -> list[str]:
     """The key of the name as typed, then without what C++ puts around it."""
     unqualified = re.sub(r"^(?:\w+::)+", "", name.strip()).lower()
     bare = re.fullmatch(_DECORATIONS.get(kind, "(.+)"), unqualified)
@@ -119,7 +97,7 @@ def _keys(kind: Kind, name: str) -> list[str]:
 def _find_spelt(table_set: TableSet, kind: Kind, name: str) -> list[str]:
     if kind == "register":
         return _find_register(table_set, name)
-    keys = _keys(kind, name)
+    keys = name_keys(kind, name)
     if kind == "encoding":
         keys = ["dpp16", "dpp8"] if keys[0] == "dpp" else keys
         return [each for each in known_names(table_set, kind) if name_key(each) in keys]
@@ -146,10 +124,5 @@ def _find_register(table_set: TableSet, name: str) -> list[str]:
 
 
 def _find_renamed(table_set: TableSet, kind: Kind, name: str) -> list[str]:
-    keys = _keys(kind, name)
-    for target, of_kind, *pair in curated_rows("renamed_names"):
-        if (target, of_kind) == (table_set.target.lower(), kind):
-            for typed, other in (pair, pair[::-1]):
-                if name_key(typed) in keys:
-                    return _find_spelt(table_set, kind, other)
-    return []
+    others = (other for key in name_keys(kind, name) for other in former_and_later_names(table_set.target, kind, key))
+    return next(filter(None, (_find_spelt(table_set, kind, other) for other in others)), [])

@@ -11,11 +11,11 @@ class Gpu:
     def __init__(self, table_set: TableSet, name: str, mattr: str | None, wave: int | None) -> None:
         self.name = name
         self._table_set = table_set
-        self._choice = resolve_gpu(table_set, name, mattr, wave)
-        self._plain = resolve_gpu(table_set, name.partition(":")[0]) if mattr or wave else self._choice
+        self.choice = resolve_gpu(table_set, name, mattr, wave)
+        self._plain = resolve_gpu(table_set, name.partition(":")[0]) if mattr or wave else self.choice
         self._has_mattr = bool(mattr)
-        self.hw_modes = {mode.hw_mode for mode in self._choice.modes}
-        self.modes = _modes_clause(self._choice, self._plain)  # over mode `m` and processor `g`
+        self.hw_modes = {mode.hw_mode for mode in self.choice.modes}
+        self.modes = _modes_clause(self.choice, self._plain)  # over mode `m` and processor `g`
         self.notes: list[str] = []
 
     def condition(self) -> Condition:
@@ -27,7 +27,7 @@ class Gpu:
         self.notes.append(
             f"source {self._table_set.source} does not say which GPUs have a record, so its predicates decide"
         )
-        self.notes += filter(None, [self._choice.note])
+        self.notes += filter(None, [self.choice.note])
         ask = "SELECT 1 FROM mode_set WHERE table_set_id = ?"
         modes = [by_modes] if self._table_set.connection.execute(ask, (self._table_set.id,)).fetchone() else []
         unlisted = f"r.mode_set_id IS NULL\nAND {MAY_BE_REAL}\nAND "
@@ -39,7 +39,7 @@ class Gpu:
 
     def _by_modes(self) -> Condition:
         listed = in_modes(self.modes)
-        configurations = self._choice.configurations() if self._has_mattr else []
+        configurations = self.choice.configurations() if self._has_mattr else []
         if not any(each.is_custom for each in configurations):
             return Condition(listed)
         usual = {(each.processor, each.mode_id): each.predicates for each in self._plain.configurations()}
@@ -53,7 +53,7 @@ class Gpu:
         )
 
     def _by_predicates(self) -> Condition:
-        configurations = self._choice.configurations()
+        configurations = self.choice.configurations()
         may_hold = [_needs_only(each.predicates | each.unknown_predicates) for each in configurations]
         return Condition(
             any_of(_needs_only(each.predicates) for each in configurations),

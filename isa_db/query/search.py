@@ -1,6 +1,7 @@
 """Filters to one SQL statement, and what its result leaves out."""
 
 from collections.abc import Iterator
+from itertools import chain
 from textwrap import indent
 from typing import Any, Literal
 
@@ -57,7 +58,12 @@ class Search:
         return f"SELECT r.name{'' if shape == 'names' else more}\n{self._body()}\nORDER BY +r.name"
 
     def rows(self, shape: Shape = "rows") -> Iterator[tuple[Any, ...]]:
-        return self._table_set.connection.execute(self.statement(shape))
+        """Raises IsadbError where the result is empty only because the source does not say."""
+        rows = self._table_set.connection.execute(self.statement(shape))
+        first = rows.fetchmany(1)
+        if first in ([], [(0,)]):
+            self._refuse_if_blind()
+        return chain(first, rows)
 
     def notes(self) -> list[str]:
         """How names were taken, and what was borrowed."""
@@ -86,6 +92,18 @@ class Search:
         if self._by_mnemonic and (count := self._one(f"SELECT count(*) {self._body('IS NULL')}")[0]):
             found.append(f"{_records(count)} without a mnemonic, such as pseudos, left out")
         return found
+
+    def _refuse_if_blind(self) -> None:
+        """For a filter that can judge none of the records that pass all the others."""
+        for each, condition in self._conditions.items():
+            if not condition.unknown:
+                continue
+            others = [group(test.passes(key.is_negated)) for key, test in self._conditions.items() if key != each]
+            among = " AND ".join([MAY_BE_REAL if each.option in _NOT_OF_PSEUDOS else "1", *others])
+            undecided = condition.undecided()
+            if not self._any(f"{among} AND ({undecided}) IS NOT TRUE") and self._any(f"{among} AND {undecided}"):
+                source = self._table_set.source
+                raise IsadbError(f"{each} cannot judge these records: source {source} lacks their {condition.lacks}")
 
     def _add_gpus(self, gpu_filters: list[Filter], filters: Filters) -> list[Gpu]:
         """Returns the GPUs of the first filter that is not negated, which choose the records."""
@@ -130,7 +148,7 @@ class Search:
             f"-- {each}\nAND {condition.passes(each.is_negated)}" for each, condition in self._conditions.items()
         ]
         clauses += [f"AND r.mnemonic {mnemonic}"] if self._by_mnemonic else []
-        uses_pseudo = any(each.option in ("flag", "encoding") for each in self._conditions)
+        uses_pseudo = any(each.option in ("flag", "encoding", "reads", "writes") for each in self._conditions)
         lines = [_FROM if uses_pseudo else "FROM record r", f"WHERE {self._own()}"]
         return "\n".join([*lines, *(indent(clause, "  ") for clause in clauses)])
 

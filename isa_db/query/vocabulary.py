@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.query.names import default_source
-from isa_db.store.database import TableSet
+from isa_db.store.database import TableSet, default_source
 
 _OF_SET = "source = :source AND target = :target"
 _OTHER_NAMES = """(SELECT group_concat(name, ', ') FROM

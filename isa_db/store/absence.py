@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from isa_db.store.database import DEFAULT_SOURCE, TableSet
+from isa_db.store.database import DEFAULT_SOURCE, PAIRED_FORMATS, TableSet, marks
 from isa_db.store.gpus import Configuration
 
-PAIRED_FORMATS = ("VOPD", "VOPD3")  # their pseudo is that of their first half, which is another instruction
 _SHORTEST_RANGE = 3
 
 _Term = tuple[tuple[str, bool], ...]  # holds when any of these features is on (True) or off (False)
@@ -37,12 +36,12 @@ def explain_absence(
     """`mnemonic` may be an alias, or any name for `record_names`. `gpu_name` is how the message calls the GPU."""
     finder = _Finder(table_set, configuration)
     column, names = ("name", record_names) if record_names else ("mnemonic", [mnemonic])
-    records = finder.records(f"{column} IN ({_marks(names)})", *names)
+    records = finder.records(f"{column} IN ({marks(names)})", *names)
     aliases = finder.aliases("name", mnemonic)
     modes = finder.modes(records)
     if not records:
         targets = {alias.mnemonic for alias in aliases}
-        records = finder.records(f"mnemonic IN ({_marks(targets)})", *targets)
+        records = finder.records(f"mnemonic IN ({marks(targets)})", *targets)
         accepted = set(finder.modes(aliases))
         modes = [mode for mode in finder.modes(records) if mode in accepted]
     gpus = tuple(dict.fromkeys(processor for processor, *_ in modes))
@@ -165,7 +164,7 @@ class _Finder:
         ids = {each.mode_set_id for each in records}
         return self._execute(
             f"""SELECT p.name, wave, true16 FROM mode m JOIN processor p ON p.id = processor_id WHERE m.id IN (
-            SELECT mode_id FROM mode_set_member WHERE mode_set_id IN ({_marks(ids)})) ORDER BY p.id, m.id""",
+            SELECT mode_id FROM mode_set_member WHERE mode_set_id IN ({marks(ids)})) ORDER BY p.id, m.id""",
             tuple(ids),
         ).fetchall()
 
@@ -181,7 +180,7 @@ class _Finder:
         return self._mnemonics_here(self._sharing(records))
 
     def present(self, mnemonics: set[str]) -> set[str]:
-        return self._mnemonics_here(self.records(f"mnemonic IN ({_marks(mnemonics)})", *mnemonics))
+        return self._mnemonics_here(self.records(f"mnemonic IN ({marks(mnemonics)})", *mnemonics))
 
     def failing_terms(self, records: list[_Record], gpus: tuple[str, ...]) -> list[_Term]:
         """Those of the record that comes nearest, preferring terms that hold on all of `gpus`, as a cause must."""
@@ -205,9 +204,9 @@ class _Finder:
 
     def _sharing(self, records: list[_Record]) -> list[_Record]:
         ids = {each.pseudo_id for each in records} - {None}
-        rows = self._execute(f"SELECT name FROM record WHERE id IN ({_marks(ids)})", tuple(ids))
+        rows = self._execute(f"SELECT name FROM record WHERE id IN ({marks(ids)})", tuple(ids))
         names = {spelling for (name,) in rows for spelling in (name, plain_pseudo(name))}
-        pseudos = f"SELECT id FROM record WHERE name IN ({_marks(names)})"
+        pseudos = f"SELECT id FROM record WHERE name IN ({marks(names)})"
         return [each for each in self.records(f"pseudo_id IN ({pseudos})", *names) if each.pseudo_id]
 
     def _mnemonics_here(self, records: list[_Record]) -> set[str]:
@@ -248,7 +247,3 @@ def presence_test(table_set: TableSet, configuration: Configuration) -> Callable
         return verdicts[predicate_set_id]
 
     return is_here
-
-
-def _marks(values: Iterable[object]) -> str:
-    return ", ".join("?" for _ in values)

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +17,7 @@ FORMAT = "0001"  # the newest Alembic revision
 APPLICATION_ID = int.from_bytes(b"ISAD")
 DEFAULT_SOURCE = "llvm-22"
 DEFAULT_TARGET = "amdgpu"
+PAIRED_FORMATS = ("VOPD", "VOPD3")  # their pseudo is that of their first half, which is another instruction
 
 StrPath = str | os.PathLike[str]
 
@@ -69,6 +70,20 @@ def open_tables(
             return tables
     offer = _offer(target, (tables.target for tables in of_source))
     raise IsadbError(f"source {of_source[0].source} has no target {target!r}{offer}")
+
+
+def default_source(table_set: TableSet) -> TableSet | None:
+    """The same target in the default source, which lends what `table_set` lacks. None for that source itself."""
+    row = table_set.connection.execute(
+        "SELECT id, source, target, is_complete FROM table_set WHERE source = ? AND target = ? AND id != ?",
+        (DEFAULT_SOURCE, table_set.target, table_set.id),
+    ).fetchone()
+    return TableSet(table_set.connection, *row) if row else None
+
+
+def marks(values: Sized) -> str:
+    """The placeholders of an SQL list."""
+    return ", ".join("?" * len(values))
 
 
 def add_source(

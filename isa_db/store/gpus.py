@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
-from isa_db.store.database import DEFAULT_SOURCE, TableSet, open_tables
+from isa_db.store.database import DEFAULT_SOURCE, TableSet, default_source
+from isa_db.store.spelling import former_and_later_names, name_key
 
 _TRUE16 = "real-true16"
 _WAVE_FEATURES = {32: "wavefrontsize32", 64: "wavefrontsize64", 16: "wavefrontsize16"}
@@ -167,14 +168,18 @@ def gpu_names(table_set: TableSet) -> list[str]:
 
 
 class _Formulas:
-    """A table set's predicates. One without a formula takes that of the default source's predicate of its name."""
+    """A table set's predicates. One without a formula takes that of the default source's predicate of its name,
+    or of its name in another release.
+    """
 
     def __init__(self, table_set: TableSet) -> None:
         self._terms = self._read(table_set)
         missing = [name for name, terms in self._terms.items() if terms is None]
-        if missing and (lender := _lender(table_set)):
-            lent = {_key(name): terms for name, terms in self._read(lender).items()}
-            self._terms.update((name, lent.get(_key(name))) for name in missing)
+        if missing and (lender := default_source(table_set)):
+            lent = {name_key(name): terms for name, terms in self._read(lender).items()}
+            for name in missing:
+                keys = map(name_key, [name, *former_and_later_names(table_set.target, "predicate", name)])
+                self._terms[name] = next((lent[key] for key in keys if key in lent), None)
         self.unknown = frozenset(name for name in missing if self._terms[name] is None)
         self.is_borrowed = len(self.unknown) < len(missing)
 
@@ -201,21 +206,10 @@ class _Formulas:
         return formulas
 
 
-def _key(name: str) -> str:
-    return "".join(name.lower().replace("-", "").replace("_", "").split())
-
-
-def _lender(table_set: TableSet) -> TableSet | None:
-    find = "SELECT 1 FROM table_set WHERE source = ? AND target = ? AND id != ?"
-    if table_set.connection.execute(find, (DEFAULT_SOURCE, table_set.target, table_set.id)).fetchone():
-        return open_tables(table_set.connection, DEFAULT_SOURCE, table_set.target)
-    return None
-
-
 def _processor_owner(table_set: TableSet) -> TableSet:
     if table_set.connection.execute("SELECT 1 FROM processor WHERE table_set_id = ?", (table_set.id,)).fetchone():
         return table_set
-    if lender := _lender(table_set):
+    if lender := default_source(table_set):
         return lender
     raise IsadbError(f"source {table_set.source} does not list the processors of {table_set.target}")
 
@@ -240,11 +234,11 @@ def _other_names(table_set: TableSet) -> dict[str, set[str]]:
 
 
 def _find_processors(table_set: TableSet, name: str) -> list[_Processor]:
-    processors, key = _processors(table_set), _key(name)
-    if found := [processor for processor in processors if _key(processor.name) == key]:
+    processors, key = _processors(table_set), name_key(name)
+    if found := [processor for processor in processors if name_key(processor.name) == key]:
         return [processor for processor in found if processor.name == name] or found
     other_names = _other_names(table_set)
-    covered = {processor for other, names in other_names.items() if _key(other) == key for processor in names}
+    covered = {processor for other, names in other_names.items() if name_key(other) == key for processor in names}
     if found := [processor for processor in processors if processor.name in covered]:
         return found
     if covered:

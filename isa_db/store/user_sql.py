@@ -1,7 +1,7 @@
 """Running a user's SQL so that it can only read."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from isa_db.errors import IsadbError, did_you_mean
@@ -16,7 +16,9 @@ _STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
 
 
 @contextmanager
-def run_sql(connection: sqlite3.Connection, statement: str) -> Iterator[sqlite3.Cursor]:
+def run_sql(
+    connection: sqlite3.Connection, statement: str, parameters: Sequence[object] | Mapping[str, object] = ()
+) -> Iterator[sqlite3.Cursor]:
     """Yields the rows of one statement. An error that arises as they are read becomes an IsadbError too."""
     refused = False
 
@@ -32,7 +34,7 @@ def run_sql(connection: sqlite3.Connection, statement: str) -> Iterator[sqlite3.
     connection.set_progress_handler(lambda: None, _STEPS_BETWEEN_SIGNAL_CHECKS)
     try:
         try:
-            cursor = connection.execute(statement)
+            cursor = connection.execute(statement, parameters)
             if cursor.description is None:
                 raise IsadbError("there is no query to run; try: SELECT * FROM sources")
             yield cursor

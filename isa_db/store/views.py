@@ -5,6 +5,8 @@ A view is a plain join, or several joined by UNION ALL, so that SQLite can push 
 
 from typing import NamedTuple
 
+from isa_db.store.database import PAIRED_FORMATS
+
 
 class Column(NamedTuple):
     name: str
@@ -60,6 +62,17 @@ def _implicit(list_id: str) -> str:
     return _members("register_list", "register", list_id, _lookup("is_known", "register_list", list_id))
 
 
+def _accesses(access: str) -> list[str]:
+    column = f"implicit_{access}s_id"
+    members = f"""JOIN register_list_member i ON i.register_list_id = {{}}.{column}
+        JOIN register n ON n.id = i.register_id JOIN (SELECT '{access}' AS access) a"""
+    return [
+        f"{_RECORDS} {members.format('r')}",
+        f"""{_RECORDS} JOIN record p ON p.id = r.pseudo_id {members.format("p")}
+        WHERE r.{column} NOT IN (SELECT register_list_id FROM register_list_member)""",
+    ]
+
+
 def _once_per_gpu(mode_set_id: str) -> str:
     """Joins `g`, each processor that has a mode in the set, through its first such mode."""
     return f"""JOIN mode_set_member s ON s.mode_set_id = {mode_set_id} JOIN mode m ON m.id = s.mode_id
@@ -78,6 +91,7 @@ _MODE = (
 )
 _IS_LLVM_NAME = "0 where the name is isadb's own, because LLVM's is not known."
 _FLAGS_OF = "JOIN flag_set_member i ON i.flag_set_id = {}.flag_set_id JOIN flag f ON f.id = i.flag_id"
+_IS_FORMAT_OF_HALF = f"r.format IN {PAIRED_FORMATS} AND f.name IN (SELECT name FROM format)"
 _IS_PSEUDO = """CASE WHEN r.flag_set_id IS NOT NULL THEN EXISTS (SELECT 1 FROM flag_set_member i
     JOIN flag f ON f.id = i.flag_id WHERE i.flag_set_id = r.flag_set_id AND f.name = 'Pseudo') END"""
 _EFFECTIVE_FLAGS = _members(
@@ -194,7 +208,7 @@ VIEWS = [
         "instruction_target_flags",
         "The named bits that are set in a record's TSFlags or its pseudo's, since real records lack some, as TRANS.",
         f"{_RECORDS} LEFT JOIN record p ON p.id = r.pseudo_id JOIN target_flag f ON f.table_set_id = r.table_set_id "
-        "AND (r.ts_flags | coalesce(p.ts_flags, 0)) >> f.bit & 1",
+        f"AND (r.ts_flags | iif({_IS_FORMAT_OF_HALF}, 0, coalesce(p.ts_flags, 0))) >> f.bit & 1",
         *_INSTRUCTION,
         Column("flag", "f.name", "SALU, VOP3."),
         "f.bit",
@@ -202,12 +216,8 @@ VIEWS = [
     ),
     _view(
         "instruction_registers",
-        "The registers that an instruction reads or writes without naming them.",
-        [
-            f"{_RECORDS} JOIN register_list_member i ON i.register_list_id = r.implicit_{access}s_id "
-            f"JOIN register n ON n.id = i.register_id JOIN (SELECT '{access}' AS access) a"
-            for access in ("use", "def")
-        ],
+        "The registers that an instruction reads or writes without naming them: its own, or else its pseudo's.",
+        [branch for access in ("use", "def") for branch in _accesses(access)],
         *_INSTRUCTION,
         Column("access", "a.access", "use or def."),
         Column("register", "n.name", "LLVM's name: EXEC, VCC_LO."),

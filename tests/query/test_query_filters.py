@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import shutil
-import sys
 
 import pytest
 
@@ -145,10 +144,55 @@ def test_mattr_takes_records_away_and_brings_others(names):
     assert names("--gpu gfx1100 --mattr -real-true16") < names("--gpu gfx1100")
 
 
-def test_a_repeated_mattr_is_joined(isadb, monkeypatch):
-    arguments = ["query", "--gpu", "gfx1010", "--mattr=+dot2-insts", "--mattr", "+dot10-insts", "--name", "v_dot*"]
-    monkeypatch.setattr(sys, "argv", ["isadb", *arguments])
-    assert isadb(*arguments, "--count").stdout == "3\n"
+def test_a_repeated_mattr_is_joined(names):
+    assert len(names("--gpu gfx1010 --mattr=+dot2-insts --mattr +dot10-insts --name v_dot*")) == 3
+
+
+def test_a_pair_does_not_have_the_format_flag_of_its_half(names, isadb):
+    assert names("--gpu gfx1100 --flag VOP2 --name v_dual_*") == set()
+    assert names("--gpu gfx1100 --flag IsDOT --name v_dual_*") == names("--gpu gfx1100 --name v_dual_dot2acc_*")
+    select = "SELECT DISTINCT flag FROM instruction_target_flags WHERE mnemonic = 'v_dual_dot2acc_f32_f16'"
+    assert {"IsDOT", "VOP2"} & set(isadb("sql", select).stdout.split()) == {"IsDOT"}
+
+
+def test_a_record_without_implicit_registers_has_its_pseudos(names, isadb):
+    tensors = names("--gpu gfx1250 --name tensor_*_lds")
+    assert len(tensors) == 4
+    assert tensors <= names("--gpu gfx1250 --reads EXEC --writes TENSORcnt")
+    assert not tensors & names("--gpu gfx1250 --reads not:EXEC")
+    assert "Implicit def  TENSORcnt" in isadb("show", "tensor_load_to_lds").stdout
+    select = "SELECT instruction FROM instruction_registers WHERE register = 'TENSORcnt' AND access = 'def'"
+    assert tensors <= set(isadb("sql", select).stdout.split())
+    assert names("--encoding VOPD3 --name v_dual_cndmask_b32 --reads VCC") == set()  # its carry is an operand
+
+
+def test_a_flag_that_no_record_has_is_known(names):
+    assert names("--flag isPredicable") == set()
+    assert names("--gpu gfx900 --flag not:Predicable") == names("--gpu gfx900")
+
+
+def test_a_renamed_predicate_borrows_its_formula(names):
+    assert len(names("--source excerpts --gpu tonga --requires HasSDWA")) == 239
+    assert names("--source excerpts --gpu gfx900 --requires HasSDWA") == set()
+
+
+def test_an_answer_that_is_empty_for_want_of_facts_is_refused(isadb):
+    result = isadb("query", "--source", "excerpts", "--gpu", "gfx1030", "--flag", "Commutable", "--count")
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "--flag Commutable cannot judge these records" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "option"),
+    [
+        ("VReg_64", "instructions", "--operand"),
+        ("dot2-insts", "instructions", "--requires"),
+        ("VCC_LO", "written_by", "--writes"),
+    ],
+)
+def test_show_lists_what_query_finds(isadb, names, name, key, option):
+    shown = json.loads(isadb("show", name, "--gpu", "gfx90a", "--format", "json").stdout)[0]
+    assert set(shown[key]) == names(f"--gpu gfx90a {option} {name} --by mnemonic") != set()
 
 
 def test_a_format_finds_its_successor(names):

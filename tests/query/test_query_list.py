@@ -47,6 +47,10 @@ def test_what_a_source_lacks(isadb):
         ("query --name v_sqrt_f3", ["v_sqrt_f32"]),
         ("query --writes not:SC", ["not:SCC"]),
         ("query --target nvptx --operand B12", ["B128"]),
+        ("show v_sqrt_f3", ["v_sqrt_f32"]),
+        ("show VSrc_b3", ["VSrc_b32"]),
+        ("diff gfx90a gfx94", ["gfx942"]),
+        ("diff --sources llvm-22 ex", ["excerpts"]),
         ("query --db absent.db --gpu gfx", []),
     ],
 )

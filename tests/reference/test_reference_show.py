@@ -157,3 +157,9 @@ def test_a_gpu_narrows_the_instructions_of_a_class(as_json):
     (subject,) = as_json("show", "VSrc_b32", "--gpu", "gfx1030")
     listed = as_json("query", "--operand", "VSrc_b32", "--gpu", "gfx1030")
     assert set(subject["instructions"]) == {each["mnemonic"] for each in listed}
+
+
+def test_a_gpu_that_keeps_the_name_is_not_listed_under_another(isadb):
+    history = isadb("show", "global_load_dword").stdout.partition("Name and opcode by GPU")[2]
+    assert "global_load_b32" in history
+    assert "global_load_lds_dword" not in history
