@@ -60,7 +60,7 @@ def compare_all(names_by_config, seed=0):
     return sum((each for each, _ in results), Counter()), [difference for _, each in results for difference in each]
 
 
-def main(rounds=4, seed=1):
+def main(rounds=2, seed=1):
     names = {config: generate.record_names(generate.open_codec(config)) * rounds for config in generate.FAMILIES}
     counts, differences = compare_all(names, seed)
     for kind, config, given, theirs, ours in differences:

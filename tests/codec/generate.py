@@ -35,9 +35,9 @@ _OPERANDS = """
 v0 v1 v127 v128 v255 v256 v1.l v200.h v[0:1] v[1:2] v[2:4] v[4:7] v[254:255] v[255:256] a0 a[2:3] a[4:7] s0 s1 s101
 s103 s105 s[2:3] s[1:2] s[4:7] s[8:15] s[100:103] ttmp1 ttmp[4:5] ttmp[12:15] vcc vcc_lo vcc_hi exec exec_lo exec_hi
 m0 null flat_scratch flat_scratch_lo xnack_mask_hi tba src_scc src_vccz src_shared_base lds_direct off 0 1 64 65 -1
--16 -17 255 0x3c00 0xffff 0x10000 0xfffffff0 0xaf123456 0x3f800000 -0x80000000 0x100000000 0x3ff00000 0x3ff0000000000000 0.5 -4.0
-0.0 -0.0 1.5 0.15915494 1e-9 70000.0 1e40 -v1 |v1| -|s2| neg(1) abs(-2.0) neg(0x1234) -|1.5| sext(v1) sext(-1) lit(1)
-lit(2.0) [s4,s5] [v2] 1+2
+-16 -17 255 0x3c00 0xffff 0x10000 0xfffffff0 0xaf123456 0x3f800000 -0x80000000 0x100000000 0x3ff00000
+0x3ff0000000000000 0.5 -4.0 0.0 -0.0 1.5 0.15915494 1e-9 70000.0 1e40 -v1 |v1| -|s2| neg(1) abs(-2.0) neg(0x1234)
+-|1.5| sext(v1) sext(-1) lit(1) lit(2.0) [s4,s5] [v2] 1+2
 """.split()  # noqa: SIM905
 _MODIFIERS = """
 clamp mul:2 div:2 glc slc dlc scc nt sc0 sc1 nv gds lds tfe lwe unorm da d16 a16 r128 idxen offen addr64 high offset:1
