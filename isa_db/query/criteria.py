@@ -293,9 +293,9 @@ class Criteria:
 
 def _mcid_flag_named(name: str) -> str | None:
     """The database lists only the flags that some record has."""
-    from isa_db.sources.llvm.tables import _MCID_FLAGS
+    from isa_db.sources.records import MCID_FLAGS
 
-    return next((flag for flag in _MCID_FLAGS if name_key(flag) in name_keys("flag", name)), None)
+    return next((flag for flag in MCID_FLAGS if name_key(flag) in name_keys("flag", name)), None)
 
 
 def predicates_needing(table_set: TableSet, feature: str) -> list[str] | None:

@@ -4,6 +4,15 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+# In the order of their bits, as llvm/MC/MCInstrDesc.h gives them.
+MCID_FLAGS = """
+PreISelOpcode Variadic HasOptionalDef Pseudo Meta Return EHScopeReturn Call Barrier Terminator Branch
+IndirectBranch Compare MoveImm MoveReg Bitcast Select DelaySlot FoldableAsLoad MayLoad MayStore MayRaiseFPException
+Predicable NotDuplicable UnmodeledSideEffects Commutable ConvertibleTo3Addr UsesCustomInserter HasPostISelHook
+Rematerializable CheapAsAMove ExtraSrcRegAllocReq ExtraDefRegAllocReq RegSequence ExtractSubreg InsertSubreg Convergent
+Add Trap VariadicOpsAreDefs Authenticated
+""".split()  # noqa: SIM905
+
 Modes = tuple[int, ...]
 """Indexes into `Tables.modes`, ascending."""
 

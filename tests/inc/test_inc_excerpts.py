@@ -355,3 +355,10 @@ def test_a_folder_of_excerpts(tmp_path):
     imported = read_tables([tmp_path, tmp_path / "rows.txt"])
     assert len(imported.tables[0].match_rows) == len(imported.files) == 1
     assert imported.notes == [f"skipped {tmp_path / 'notes.txt'}, which has nothing to take from TableGen's tables"]
+
+
+def test_a_record_takes_its_mnemonic_in_lower_case_and_without_a_suffix(read):
+    row = "{ 4 /* %s */, Toy::CMP_F32_e32_new, Convert__Reg1_0, AMFBS_None, { MCK_GPR }, },\n"
+    (tables,) = read(row % "CMP_F32" + row % "cmp_f32_e32")[0]
+    assert [record.mnemonic for record in tables.records] == ["cmp_f32"]
+    assert [each.mnemonic for each in tables.match_rows] == ["cmp_f32", "cmp_f32_e32"]

@@ -98,7 +98,7 @@ def _match_row(row: RawMatchRow, variant: int | None, sets: _PredicateSets, fact
         count = description.record.num_operands or 0
         operands = {slot: operand for slot, operand in operands.items() if operand < count}
     slots = tuple(Slot(name, operands.get(index)) for index, name in enumerate(row.classes))
-    return MatchRow(row.mnemonic, row.record, slots, sets[row.predicate_set], variant)
+    return MatchRow(row.mnemonic.lower(), row.record, slots, sets[row.predicate_set], variant)
 
 
 def _records(facts: Facts, match_rows: list[MatchRow], sets: _PredicateSets) -> list[Record]:
@@ -156,7 +156,9 @@ def _implicit_registers(part: ListPart | None, facts: Facts) -> tuple[str, ...] 
 
 def _own_mnemonic(record: str, mnemonics: Iterable[str]) -> str | None:
     """Among several, the others being aliases, it is the longest that the record's name starts with."""
-    candidates = sorted(set(mnemonics) - {""})
+    spellings = {mnemonic.lower() for mnemonic in mnemonics} - {""}  # the assembler ignores their case
+    # AMDGPU's compares have rows both with and without the suffix of their encoding.
+    candidates = sorted(spellings - {f"{each}{suffix}" for each in spellings for suffix in ("_e32", "_e64")})
     if len(candidates) > 1:
         candidates = [mnemonic for mnemonic in candidates if _letters(record).startswith(_letters(mnemonic))]
     return max(candidates, key=len, default=None)

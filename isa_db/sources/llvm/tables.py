@@ -5,14 +5,19 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from isa_db.sources.llvm.probe import Llvm
-from isa_db.sources.records import Feature, Latency, Mode, Operand, Processor, Record, Register, RegisterClass, Tables
+from isa_db.sources.records import (
+    MCID_FLAGS,
+    Feature,
+    Latency,
+    Mode,
+    Operand,
+    Processor,
+    Record,
+    Register,
+    RegisterClass,
+    Tables,
+)
 
-# In the order of their bits, as llvm/MC/MCInstrDesc.h gives them.
-_MCID_FLAGS = """PreISelOpcode Variadic HasOptionalDef Pseudo Meta Return EHScopeReturn Call Barrier Terminator Branch
-IndirectBranch Compare MoveImm MoveReg Bitcast Select DelaySlot FoldableAsLoad MayLoad MayStore MayRaiseFPException
-Predicable NotDuplicable UnmodeledSideEffects Commutable ConvertibleTo3Addr UsesCustomInserter HasPostISelHook
-Rematerializable CheapAsAMove ExtraSrcRegAllocReq ExtraDefRegAllocReq RegSequence ExtractSubreg InsertSubreg Convergent
-Add Trap VariadicOpsAreDefs Authenticated""".split()  # noqa: SIM905
 COMMON_OPERAND_TYPES = {
     **dict(enumerate(f"OPERAND_{name}" for name in ("UNKNOWN", "IMMEDIATE", "REGISTER", "MEMORY", "PCREL"))),
     **{6 + index: f"OPERAND_GENERIC_{index}" for index in range(6)},
@@ -166,7 +171,7 @@ def _records(raw: RawTarget, mode_classes: list[RegisterClass | None], types: di
             num_operands=len(operands),
             num_defs=num_defs,
             sched_class=sched_class,
-            flags=tuple(flag for bit, flag in enumerate(_MCID_FLAGS) if flags >> bit & 1),
+            flags=tuple(flag for bit, flag in enumerate(MCID_FLAGS) if flags >> bit & 1),
             ts_flags=ts_flags,
             operands=tuple(operand(*each) for each in operands),
             implicit_uses=tuple(raw.registers[each][0] for each in uses),
