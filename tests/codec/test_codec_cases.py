@@ -132,6 +132,8 @@ def test_what_is_lost_or_outdated_gets_a_warning(gpu, text, code, warning):
         ("gfx900", "00 00 01 d1 00 02 00 00", "v_add_f32_e64 v0, s0, s1", None, "constant bus"),
         ("gfx1030", "ff fe 01 7e 01 02 03 04", None, "no VOP1 opcode 0xff", None),
         ("gfx1250", "00 01 00 48 ff ff ff ff ff ff ff ff", None, None, "does not keep"),
+        ("gfx1250", "fe 16 a3 be 71 a1 00 00 00 00 00 00", "s_bcnt0_i32_b32 s35, lit64(0xa171)", None, "other bytes"),
+        ("gfx1250", "fe 02 00 7e 71 a1 00 00 00 00 01 00", None, None, "does not fit in 32 bits"),
         ("gfx1030", "ff 02 00 7e 01", None, "needs 8 bytes", None),
         (
             "gfx1251",

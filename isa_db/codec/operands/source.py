@@ -188,7 +188,7 @@ class Source(RegisterOperand, kind="source"):
         else:
             text = hex(value & 0xFFFF if width == 16 else value)
         if width == 32 or code is not None or size == 8 or self.shares_constant:
-            is_plain = width == 32 and code is None
+            is_plain = width == 32 and code is None and size == 4
         elif is_double:
             is_plain = value > _LARGEST_INLINE and not any(word & mask for _, mask in self.modifier_bits)
         else:
