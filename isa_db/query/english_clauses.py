@@ -57,6 +57,7 @@ _MEMORY_FLAGS = {
     "ignores": ("MayLoad", "MayStore"),
     "touches": ("MayLoad", "MayStore"),
 }
+_NAME_KINDS = ("name", "instruction", "prefix")
 _ADJECTIVE_ENDINGS = ("ble", "ive", "ent", "ing", "ed")
 _NEGATIONS = (Role.NOT, Role.NON, Role.EXCEPT)
 _QUIET = (Role.FILLER, Role.ARTICLE)
@@ -173,10 +174,24 @@ class Clauses:
         if term := self._terms.find(word.text, list(dict.fromkeys([*kinds, *_USUAL_KINDS]))):
             if term.kind == "opcode" and re.fullmatch("0x.{8,}", word.lower):
                 raise IsadbError(f'"{word.text}" is too long for an opcode; `isadb decode` reads whole instructions')
+            if term.kind not in _NAME_KINDS and self._is_given_as_name(place):
+                raise IsadbError(
+                    f'no instruction is named "{word.text}"; for the names that contain it, write *{word.lower}*'
+                )
             return term
         if word.text.isdigit():
             raise IsadbError(f'cannot read "{word.text}"; a number needs the word opcode before it')
         raise self._terms.unknown(word.text)
+
+    def _is_given_as_name(self, place: int) -> bool:
+        """True in "instructions named branch", but not in "a flag named Branch"."""
+        before = [word for word in self.words[:place] if word.lower not in ("is", "are", "not")]
+        if len(before) < 2:
+            return False
+        owner, cue = before[-2:]
+        if cue.lower in ("name", "mnemonic"):  # not "name branches" or "the mnemonic for VOP3 opcode 7"
+            return owner.lower in ("whose", "with")
+        return cue.lower in ("named", "called", "spelt", "spelled") and owner.role is not Role.KIND
 
     def _repeated_hint(self, place: int, hint: Word) -> list[int]:
         """The other half of "encoded in the VOP2 format"."""
