@@ -114,6 +114,10 @@ class Printer:
                 return True
         return True
 
+    def is_selected(self, word: int) -> bool:
+        """Whether this is the one meant, of several records with the same fixed bits."""
+        return not any(check(word) for check in self.selectors)
+
     def read(self, data: bytes, word: int) -> Instruction:
         """`data` starts with this record's instruction, and `word` is `data` as a number."""
         text = self._head

@@ -18,8 +18,7 @@ def words(data: bytes) -> str:
     if len(data) == 4:
         return data[::-1].hex().upper()
     if len(data) == 8:
-        digits = data[::-1].hex().upper()
-        return f"{digits[8:]} {digits[:8]}"
+        return (data * 2)[11:3:-1].hex(" ", 4).upper()  # each word backwards
     if len(data) % 4:
         return data.hex(" ").upper()
     swapped = array("I", data)
