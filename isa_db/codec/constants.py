@@ -90,7 +90,8 @@ class InlineConstants:
     _codes: dict[int, int]
 
     def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool) -> None:
-        _, self._compared, form = NUMBER_TYPES[number_type]
+        _, width, form = NUMBER_TYPES[number_type]
+        self._compared = ones(width)
         floats = {code: narrow_float(double_bits(value), form) or 0 for code, value in _FLOATS.items()}
         self.texts = {code: str(value) for code, value in (_INTEGERS | _FLOATS).items()}
         if has_inverse_two_pi:
@@ -104,11 +105,11 @@ class InlineConstants:
         self.numbers: dict[int, int | float] = {**_INTEGERS, **_FLOATS}
         if has_inverse_two_pi:
             self.numbers[INVERSE_TWO_PI] = float_value(_INVERSE_TWO_PI_BITS[form], form)
-        self.bits = {code: value & ones(self._compared) for code, value in (_INTEGERS | floats).items()}
+        self.bits = {code: value & self._compared for code, value in (_INTEGERS | floats).items()}
         self._codes = {bits: code for code, bits in self.bits.items()}
 
     def code(self, value: int) -> int | None:
-        return self._codes.get(value & ones(self._compared))
+        return self._codes.get(value & self._compared)
 
 
 inline_constants = cache(InlineConstants)

@@ -29,10 +29,10 @@ def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
         if bits == literal_bits:
             return prefix + _LITERAL
         try:
-            text = piece.show(bits)
+            text = piece.sure_text(bits)
         except InvalidBitsError:
             return _CLOSER_LOOK
-        return (prefix + text if text else "") if piece.reads_back(bits, text) else _CLOSER_LOOK
+        return _CLOSER_LOOK if text is None else text and prefix + text
 
     return Memo(text_for)
 
@@ -142,9 +142,12 @@ class Printer:
 
     def _with_literal(self, text: str, word: int) -> tuple[str, bool]:
         """The text with its literal, and whether that surely reads back."""
-        source, *others = [each for each, mask, bits in self._literal_sources if word & mask == bits]
-        literal, is_plain = source.show_literal(word, 4)
-        return text.replace(_LITERAL, literal), is_plain and not others
+        for source, mask, bits in self._literal_sources:
+            if word & mask == bits:
+                literal, is_plain = source.show_literal(word, 4)
+                text = text.replace(_LITERAL, literal, 1)
+                return text, is_plain and _LITERAL not in text
+        return text, False
 
     def show_pieces(self, word: int) -> tuple[list[str], int, str | None, bool]:
         """Each piece's text, the size, the first fault, and whether the texts surely read back."""

@@ -158,8 +158,8 @@ class ExportSource(RegisterOperand, kind="export_source"):
     def show(self, word: int) -> str:
         return super().show(word) if word & self.enabled else "off"
 
-    def reads_back(self, word: int, text: str) -> bool:
-        return False  # the four sources decide together, so the whole instruction is tried
+    def sure_text(self, word: int) -> None:
+        return None  # the four sources decide together, so the whole instruction is tried
 
     def choices(self, is_allowed: IsAllowed) -> list[str]:
         return [*super().choices(is_allowed), "off"]

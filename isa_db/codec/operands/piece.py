@@ -91,6 +91,11 @@ class Piece:
         """Two pieces whose shapes have nothing in common never take the same term."""
         return frozenset({self.keyword or "number"})
 
+    def sure_text(self, word: int) -> str | None:
+        """As `show`, but None unless the text gives the same bits again."""
+        text = self.show(word)
+        return text if self.reads_back(word, text) else None
+
     def reads_back(self, word: int, text: str) -> bool:
         """Whether `text`, which `show` gave for `word`, gives the same bits again."""
         if self.is_exact:

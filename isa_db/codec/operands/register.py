@@ -142,13 +142,19 @@ class RegisterOperand(Piece, kind="register"):
         return "this operand" if self.role.startswith("operand") else self.role
 
     def show(self, word: int) -> str:
-        return self.decorate(word, self.show_register(word), is_number=False)
-
-    def show_register(self, word: int) -> str:
         register = self.register(word)
         if register is None:
             value = self.value(word)
             raise InvalidBitsError(f"{self.label()} must be {self.admits()}, and code {value} is none", f"<{value}>")
+        return self._show_register(register, word)
+
+    def sure_text(self, word: int) -> str | None:
+        register = self.register(word)
+        if register is None:
+            return super().sure_text(word)
+        return self._show_register(register, word) if self.encode_register(register) == word & self.bits.mask else None
+
+    def _show_register(self, register: SpeltRegister, word: int) -> str:
         if register.bank == "a" and not self.gpu.has("mai-insts"):
             stray = name_bits(self.bits.only(ACCUMULATOR))
             raise InvalidBitsError(f"{stray} must be 0 on {self.gpu.name}", f"v{register.text[1:]}")
@@ -156,7 +162,7 @@ class RegisterOperand(Piece, kind="register"):
             raise InvalidBitsError(f"{self.label()} {problem}", register.text)
         if not self.takes(register):
             raise InvalidBitsError(f"{self.label()} must be {self.admits()}, not {register.text}", register.text)
-        return register.text
+        return self.decorate(word, register.text, is_number=False) if self.modifier_bits else register.text
 
     def decorate(self, word: int, text: str, is_number: bool) -> str:
         present = self.modifier_bits and [name for name, mask in self.modifier_bits if word & mask]
@@ -165,10 +171,6 @@ class RegisterOperand(Piece, kind="register"):
         if "abs" in present:
             return f"-|{text}|" if "neg" in present else f"|{text}|"
         return f"{present[0]}({text})" if is_number or present == ["sext"] else f"-{text}"
-
-    def reads_back(self, word: int, text: str) -> bool:
-        register = self.register(word)
-        return not register or self.encode_register(register) == word & self.bits.mask
 
     def choices(self, is_allowed: IsAllowed) -> list[str]:
         takes_scalars = not self.implied and is_allowed(_SOME_SGPR)

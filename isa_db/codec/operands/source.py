@@ -165,7 +165,7 @@ class Source(RegisterOperand, kind="source"):
         return 4 if value == LITERAL else 8 if value == LITERAL64 and self.gpu.has("64-bit-literals") else 0
 
     def literal(self, word: int, size: int) -> int:
-        return (word >> self.literal_lsb) & ones(8 * size)
+        return word >> self.literal_lsb & (_WORD if size == 4 else _DOUBLE_WORD)
 
     def show(self, word: int) -> str:
         value = self.value(word)
@@ -201,12 +201,8 @@ class Source(RegisterOperand, kind="source"):
         return self.decorate(word, text, is_number=not text.startswith("lit")), is_plain
 
     def reads_back(self, word: int, text: str) -> bool:
-        if register := self.register(word):
-            return self.encode_register(register) == word & self.bits.mask
         is_usual = self.has_inline and not self.implied and (self.value(word) < FIRST_FLOAT or self.has_usual_floats)
-        return (
-            self.bits.put(self.value(word)) == word & self.bits.mask if is_usual else Piece.reads_back(self, word, text)
-        )
+        return self.bits.put(self.value(word)) == word & self.bits.mask if is_usual else super().reads_back(word, text)
 
     def choices(self, is_allowed: IsAllowed) -> list[str]:
         if self.implied:
