@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from functools import cache, partial, reduce
+from functools import cache, reduce
 from itertools import chain, compress, count, islice
 from operator import iadd, itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -44,7 +44,16 @@ _Line = tuple[str, str, _Unusual | str, str]
 
 Until it is placed, an unusual line says so where the low digits go.
 """
-_PIECES, _HIGH, _LOW, _TAIL = 4, 1, 2, 3
+_PIECES, _HIGH, _LOW = 4, 1, 2
+
+
+class _Laid(NamedTuple):
+    """Lines that have their addresses, but no names yet."""
+
+    pieces: list[str]
+    per_line: int
+    starts: list[int]  # of each line and then of what follows, in words
+    unusual: dict[int, _Unusual]  # by line
 
 
 class ListingPiece(NamedTuple):
@@ -131,32 +140,45 @@ class _TextLister:
     def piece(self, job: Job) -> ListingPiece:
         if job.kind == StretchKind.PADDING and self._has_labels:
             return _piece(job, [f"\t.zero {len(job.part.data)}{self._paint.dim(' ; padding')}\n"], ())
-        lines, starts = self._data_lines(job) if job.kind == StretchKind.DATA else self._scan(job)
+        if job.kind == StretchKind.DATA:
+            laid = self._place(job.address, *self._data_lines(job))
+        else:
+            laid = self._lay_out_shared(job) or self._lay_out(job, job.part._replace(distance=0))
+        if self._has_labels:
+            self._add_names(job, laid)
+        return _piece(job, laid.pieces, filter(None, (each.invalid_bytes for each in laid.unusual.values())))
+
+    def _lay_out(self, job: Job, part: CodePart) -> _Laid:
+        return self._place(job.address + part.distance, *self._scanners.scan(job.codec, part))
+
+    def _place(self, address: int, lines: list[_Line], starts: list[int]) -> _Laid:
         # No string is made for a line: the pieces of all lines go into one list, which is changed in slices.
         pieces: list[Any] = reduce(iadd, lines, [])
         unusual = pieces[_LOW::_PIECES]
-        unusual_lines = {index: unusual[index] for index in compress(count(), unusual)}
         if self._has_addresses:
-            pieces[_HIGH::_PIECES], pieces[_LOW::_PIECES] = _address_digits(job.address, starts)
+            pieces[_HIGH::_PIECES], pieces[_LOW::_PIECES] = _address_digits(address, starts)
         else:
             pieces[_LOW::_PIECES] = pieces[_HIGH::_PIECES]
-        if self._has_labels:
-            self._add_names(job, pieces, starts, unusual_lines)
-        return _piece(job, pieces, (each.invalid_bytes for each in unusual_lines.values() if each.invalid_bytes))
+        return _Laid(pieces, _PIECES, starts, {index: unusual[index] for index in compress(count(), unusual)})
 
-    def _scan(self, job: Job) -> tuple[list[_Line], list[int]]:
+    def _lay_out_shared(self, job: Job) -> _Laid | None:
+        """On several cores, if that pays."""
         data, codec = job.part.data, job.codec
         shares = min(self._processes, len(data) // LEAST_SHARE)
         if shares < 2 or codec.machine.vgpr_msb_fields:  # which could only be cut by decoding it
-            return self._scanners.scan(codec, job.part)
-        parts = list(cut(Stretch(data), codec, len(data) // (_PARTS_PER_SHARE * shares) // 16 * 16))
-        scans = map_in_order(partial(self._scanners.scan, codec), parts, lambda _: LEAST_SHARE, shares)
-        lines: list[_Line] = []
-        starts = [0]
-        for (own_lines, own_starts), part in zip(scans, parts, strict=True):
-            lines += own_lines
-            starts[-1:] = map((part.distance // 4).__add__, own_starts)
-        return lines, starts
+            return None
+
+        def work(part: CodePart) -> tuple[str, list[int], dict[int, _Unusual]]:
+            pieces, _, starts, unusual = self._lay_out(job, part)
+            return "".join(pieces), [start + part.distance // 4 for start in starts], unusual  # one string travels best
+
+        parts = cut(Stretch(data), codec, len(data) // (_PARTS_PER_SHARE * shares) // 16 * 16)
+        whole = _Laid([], 1, [0], {})
+        for text, starts, unusual in map_in_order(work, parts, lambda _: LEAST_SHARE, shares):
+            whole.unusual.update((len(whole.pieces) + index, each) for index, each in unusual.items())
+            whole.pieces.extend(text.splitlines(keepends=True))
+            whole.starts[-1:] = starts
+        return whole
 
     def _line(self, instruction: Instruction) -> _Line:
         text, is_sound = instruction.text or "", not (instruction.error or instruction.warning)
@@ -179,20 +201,22 @@ class _TextLister:
         note = note and self._paint.fault(with_note("", note))
         return f": {words(data)}{self._after_words}{note}\n" if self._has_addresses else f"{note}\n"
 
-    def _add_names(self, job: Job, pieces: list[str], starts: list[int], unusual: dict[int, _Unusual]) -> None:
+    def _add_names(self, job: Job, laid: _Laid) -> None:
         """Relocations, labels, and the labels in branches."""
+        pieces, per_line, starts, unusual = laid
         relocations = _relocations_by_index(job, starts)
         for index, own in relocations.items():
-            tail = _PIECES * index + _TAIL
+            tail = per_line * (index + 1) - 1
             pieces[tail] = with_note(pieces[tail][:-1], ", ".join(map(str, own))) + "\n"
         places = ((_index_at(starts, address - job.address), name) for address, name in job.labels.items())
         labels = {index: quote(name) for index, name in places if index is not None}
         for index, (distance, text, _) in unusual.items():
             may_take_label = distance is not None and index not in relocations
             if may_take_label and (label := self._label(job, distance or 0, index, starts, labels)):
-                pieces[_PIECES * index] = self._head(with_target(text, label))
+                rest = pieces[per_line * index].removeprefix(self._head(text))
+                pieces[per_line * index] = self._head(with_target(text, label)) + rest
         for index, label in labels.items():
-            pieces[_PIECES * index] = f"{self._paint.label(f'{label}:')}\n{pieces[_PIECES * index]}"
+            pieces[per_line * index] = f"{self._paint.label(f'{label}:')}\n{pieces[per_line * index]}"
 
     def _label(self, job: Job, distance: int, index: int, starts: list[int], labels: dict[int, str]) -> str | None:
         """The name of the branch's target, which is added to `labels`. None where it must keep its number."""
