@@ -100,6 +100,7 @@ class Printer:
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
+        self._has_doubts = bool(self._has_rival or self.unused or self._checks)
 
     def _find_rival(self) -> bool:
         """Whether the assembler might give this record's text to another record."""
@@ -123,31 +124,33 @@ class Printer:
         text = self._head
         for table, mask in self._merged_tables:
             text += table[word & mask]
-        size, is_plain = self._size, True
+        size = self._size
         if _LITERAL in text:
-            text, is_plain = self._with_literal(text, word)
-            size = self._size_with_literal
-        if _CLOSER_LOOK in text or len(data) < size or not is_plain:
+            text, size = self._with_literal(text, word), self._size_with_literal
+        if _CLOSER_LOOK in text or len(data) < size:
             instruction = self._look_closer(data, word)
         else:
             instruction = Instruction(data[:size], text, self._name, self._details)
-            is_doubtful = self._has_rival or word & self.unused != self._unused_value
-            for check in self._checks:
-                is_doubtful = is_doubtful or check(word) is not None
-            if is_doubtful:
+            if self._has_doubts and self._is_doubtful(word):
                 instruction.warning = self._warning(instruction, word, is_sure=True)
         if self._branch:
             instruction.branch = self._branch.distance(word)
         return instruction
 
-    def _with_literal(self, text: str, word: int) -> tuple[str, bool]:
-        """The text with its literal, and whether that surely reads back."""
+    def _is_doubtful(self, word: int) -> bool:
+        for check in self._checks:
+            if check(word):
+                return True
+        return self._has_rival or word & self.unused != self._unused_value
+
+    def _with_literal(self, text: str, word: int) -> str:
+        """The text with its literal, if that surely reads back."""
         for source, mask, bits in self._literal_sources:
             if word & mask == bits:
                 literal, is_plain = source.show_literal(word, 4)
                 text = text.replace(_LITERAL, literal, 1)
-                return text, is_plain and _LITERAL not in text
-        return text, False
+                return text if is_plain and _LITERAL not in text else _CLOSER_LOOK
+        return _CLOSER_LOOK
 
     def show_pieces(self, word: int) -> tuple[list[str], int, str | None, bool]:
         """Each piece's text, the size, the first fault, and whether the texts surely read back."""

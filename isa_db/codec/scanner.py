@@ -10,6 +10,7 @@ from isa_db.codec.instruction import Instruction
 MOST_REMEMBERED = 1 << 18
 _FIRST_WINDOW, _LARGEST_WINDOW = 64, 64 << 10
 _Value = TypeVar("_Value")
+_LAST_WORD = [(size - 1) // 4 for size in range(LONGEST + 1)]
 _PAST_THE_END = [-1] * (LONGEST // 4)
 
 
@@ -49,34 +50,32 @@ class Scanner(Generic[_Value]):
         count = (min(len(data), size or len(data)) + 3) // 4
         values: list[_Value] = []
         starts: list[int] = []
-        decoder, convert, follows_msb = self._decoder, self._convert, self._follows_msb
-        tree, index = self._trees[vgpr_msb], 0
-        while True:  # Python 3.11 does not warm to a loop that has its condition here, and runs it a third slower
+        decode, convert, follows_msb = self._decoder.decode, self._convert, self._follows_msb
+        may_be_prefix = self._decoder.may_be_prefix if self._decoder.has_prefixes else None
+        tree, index, new = self._trees[vgpr_msb], 0, 0
+        while True:  # Python 3.11 does not specialize a loop that has its condition here, and runs it at half the speed
             starts.append(index)
             if index >= count:
+                self._remembered += new
                 return Scanned(values, starts, vgpr_msb)
-            level = tree
-            while type(value := level.get(words[index])) is dict:
+            level, last = tree, index
+            while type(value := level.get(words[last])) is dict:
                 level = value
-                index += 1
-            index += 1
+                last += 1
             if value is None:
-                start = starts[-1]
-                instruction = decoder.decode(data, 4 * start)
-                end = start + (len(instruction.data) + 3) // 4
+                instruction = decode(data, 4 * index)
                 instruction.vgpr_msb = vgpr_msb
                 value = convert(instruction)
+                depth, last = last, index + _LAST_WORD[len(instruction.data)]
                 if follows_msb and instruction.next_vgpr_msb != vgpr_msb:
                     vgpr_msb = instruction.next_vgpr_msb
                     tree = self._trees[vgpr_msb]
                 # What follows can change how a fault or a prefix is read, so neither is remembered.
-                elif not (
-                    instruction.error or index > end or (decoder.has_prefixes and decoder.may_be_prefix(words[start]))
-                ):
-                    while index < end:
-                        level = level.setdefault(words[index - 1], {})
-                        index += 1
-                    level[words[index - 1]] = value
-                    self._remembered += 1
-                index = end
+                elif not (instruction.error or depth > last or (may_be_prefix and may_be_prefix(words[index]))):
+                    while depth < last:
+                        level = level.setdefault(words[depth], {})
+                        depth += 1
+                    level[words[last]] = value
+                    new += 1
             values.append(value)
+            index = last + 1
