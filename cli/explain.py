@@ -12,7 +12,7 @@ from .text import page_width
 
 
 def explain(instruction: Instruction, codec: Codec) -> str:
-    fields = sorted(instruction.fields, key=lambda field: field.lsb)
+    fields = instruction.fields
     rows = [("bits", "field", "value", "meaning")]
     for field in fields:
         value = f"{field.value:#x}" if field.value > 9 else str(field.value)

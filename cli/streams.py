@@ -12,7 +12,7 @@ from typing import Annotated, TextIO
 import typer
 
 from isa_db.errors import EncodeError, IsadbError
-from isa_db.lines import LINE_TOO_LONG, MAX_LINE
+from isa_db.lines import LINE_TOO_LONG, MAX_LINE, NOT_TEXT
 
 File = Annotated[str | None, typer.Option("--file", metavar="FILE|-", help="Read this file, or standard input.")]
 EachLine = Annotated[
@@ -81,7 +81,7 @@ def _answer(stream: TextIO, answer: Callable[[str], str]) -> bool:
                     line = stream.readline(MAX_LINE)
                 raise IsadbError(LINE_TOO_LONG)
             if "\0" in line:
-                raise IsadbError("not UTF-8 text (it holds a zero byte, as binary and UTF-16 files do)")
+                raise IsadbError(NOT_TEXT)
             write(answer(line) + "\n")
         except IsadbError as error:
             is_clean = False

@@ -1,5 +1,6 @@
 """The errors that isadb raises for input it refuses."""
 
+import warnings
 from collections.abc import Iterable
 
 
@@ -18,6 +19,10 @@ class EncodeError(IsadbError):
 
 class IsadbWarning(UserWarning):
     """What the command line prints as a warning, such as the number of records that a query could not judge."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, IsadbWarning, stacklevel=2)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -10,6 +10,7 @@ from isa_db.errors import IsadbError
 MAX_LINE = 1 << 20
 """Characters in a line."""
 LINE_TOO_LONG = f"the line is longer than the limit of {MAX_LINE:,} characters"
+NOT_TEXT = "not UTF-8 text (it holds a zero byte, as binary and UTF-16 files do)"
 STRING = r'"(?:[^"\\]|\\.)*+"'
 
 _find_comment_mark = re.compile("[;/#]").search
@@ -21,7 +22,7 @@ def read_lines(stream: TextIO, name: str) -> Iterator[str]:
     """The lines of a file, each with its newline. Stops at once at a file that is not text."""
     for number, line in enumerate(iter(partial(stream.readline, MAX_LINE + 1), ""), 1):
         if "\0" in line:
-            raise IsadbError(f"{name}:{number}: not UTF-8 text (it holds a zero byte, as binary and UTF-16 files do)")
+            raise IsadbError(f"{name}:{number}: {NOT_TEXT}")
         if len(line) > MAX_LINE:
             raise IsadbError(f"{name}:{number}: {LINE_TOO_LONG}")
         yield line

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -30,7 +31,7 @@ class Codec:
         self.machine = Machine(catalog, gpu, mattr, wave)
         self._compiler = Compiler(self.machine)
         self._encoder = Encoder(self._compiler)
-        self._most_remembered: int | None = None
+        self._most_remembered = sys.maxsize
         self.gpu = self.machine.name
         self.generation = self.machine.configuration.generation
         self.wave = self.machine.wave
@@ -68,7 +69,7 @@ class Codec:
         It follows s_set_vgpr_msb, starting from the setting `vgpr_msb`.
         """
         scanner = self._scanner
-        scanner.most_remembered = min(scanner.most_remembered, self._most_remembered or scanner.most_remembered)
+        scanner.most_remembered = min(scanner.most_remembered, self._most_remembered)
         return scanner.stream(data, vgpr_msb)
 
     def scanner(self, convert: Callable[[Instruction], _Value]) -> Scanner[_Value]:

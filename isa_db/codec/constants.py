@@ -71,7 +71,7 @@ def narrow_float(bits: int, form: str) -> int | None:
     if bits == _PRINTED_INVERSE_TWO_PI:  # the constant is truncated, so rounding could miss it
         return _INVERSE_TWO_PI_BITS[form]
     exponent_bits, fraction_bits = _EXPONENT_AND_FRACTION_BITS[form]
-    (value,) = struct.unpack("<d", bits.to_bytes(8, "little"))
+    value = float_value(bits, "f64")
     sign = (bits >> 63) << (exponent_bits + fraction_bits)
     infinity = ones(exponent_bits) << fraction_bits
     if value == 0 or not math.isfinite(value):

@@ -41,7 +41,8 @@ class Decoder:
         self.gpu = compiler.gpu
         self.compiler = compiler
         self.encoder = encoder
-        self.has_prefixes = any(map(_is_prefix, self.gpu.formats))
+        self._prefix_tops = {each.match >> _TOP_LSB for each in self.gpu.formats if _is_prefix(each)}
+        self.has_prefixes = bool(self._prefix_tops)
         self._formats_by_top = Memo(self._find_formats_by_top)
         self._tables = Memo(self._make_table)
         self._with_opcode = Memo[tuple[str, int], list[Candidate]](lambda key: self.candidates(*key))
@@ -53,11 +54,11 @@ class Decoder:
         return sorted(found, key=lambda candidate: candidate.rank)
 
     def _find_formats_by_top(self, top: int) -> list[BitFormat]:
-        return [each for each in self.gpu.formats if not ((top << _TOP_LSB ^ each.match) & each.mask) >> _TOP_LSB]
+        return [each for each in self.gpu.formats if top & (each.mask >> _TOP_LSB) == each.match >> _TOP_LSB]
 
     def _formats(self, word: int) -> list[BitFormat]:
         """The word's format; before it, a prefix format, which applies only if the right instruction follows."""
-        fitting = [each for each in self._formats_by_top[word >> _TOP_LSB & 0xFF] if word & each.mask == each.match]
+        fitting = [each for each in self._formats_by_top[(word >> _TOP_LSB) & 0xFF] if word & each.mask == each.match]
         return fitting[: 2 if fitting and _is_prefix(fitting[0]) else 1]
 
     def _make_table(self, top: int) -> tuple[Memo[int, list[Candidate]], int]:
@@ -65,7 +66,10 @@ class Decoder:
         mask = 0xFF << _TOP_LSB
         for each in self._formats_by_top[top]:
             mask |= each.mask | each.opcode.mask
-        return Memo(lambda bits: [each for form in self._formats(bits) for each in self._in_format(form, bits)]), mask
+        return Memo(self._find_candidates), mask
+
+    def _find_candidates(self, word: int) -> list[Candidate]:
+        return [each for bit_format in self._formats(word) for each in self._in_format(bit_format, word)]
 
     def _in_format(self, bit_format: BitFormat, word: int) -> list[Candidate]:
         return self._with_opcode[bit_format.name, bit_format.opcode.get(word)]
@@ -97,7 +101,7 @@ class Decoder:
         return self._nearest(formats[-1], window, word)
 
     def may_be_prefix(self, first_word: int) -> bool:
-        return self._tables[first_word >> _TOP_LSB][1] >> 64 > 0 and len(self._formats(first_word)) > 1
+        return (first_word >> _TOP_LSB) in self._prefix_tops and len(self._formats(first_word)) > 1
 
     def _nearest(self, bit_format: BitFormat, window: bytes, word: int) -> Instruction:
         """An error, with the reading that needs the fewest bits changed."""

@@ -2,11 +2,11 @@
 
 import operator
 import re
-import struct
 from collections.abc import Callable, Mapping
 from functools import reduce
 from typing import NamedTuple
 
+from isa_db.codec.constants import double_bits
 from isa_db.errors import EncodeError, did_you_mean
 
 MAX_NESTING = 64
@@ -152,7 +152,7 @@ def _signed(value: int) -> int:
     return ((value + (1 << 63)) & _MASK) - (1 << 63)
 
 
-def _skip_blanks(text: str, position: int) -> int:
+def skip_blanks(text: str, position: int) -> int:
     blanks = _match_blanks(text, position)
     return blanks.end() if blanks else position
 
@@ -173,7 +173,7 @@ def _read_operations(text: str, position: int, steps: list[StackOperation], dept
 def _read_term(text: str, position: int, steps: list[StackOperation], depth: int) -> int:
     found = _match_term(text, position)
     if not found or not (kind := found.lastgroup):
-        position = _skip_blanks(text, position)
+        position = skip_blanks(text, position)
         what = f", not {text[position]!r}" if position < len(text) else ""
         raise EncodeError(f"expected a number or a symbol{what}", position + 1)
     token, column, end = found[kind], found.start(kind) + 1, found.end()
@@ -194,7 +194,7 @@ def _read_term(text: str, position: int, steps: list[StackOperation], depth: int
     elif kind == "open":
         end = _close(text, _read_operations(text, end, steps, depth + 1), _CLOSERS[token])
         end = _read_specifier(text, end, steps)
-    elif token in _FUNCTIONS and text.startswith("(", opening := _skip_blanks(text, end)):
+    elif token in _FUNCTIONS and text.startswith("(", opening := skip_blanks(text, end)):
         end = _read_call(text, opening, StackOperation("operator", token, 0, column), steps, depth + 1)
     else:
         steps.append(StackOperation("symbol", token[1:-1] if kind == "quoted" else token, 0, column))
@@ -205,7 +205,7 @@ def _read_term(text: str, position: int, steps: list[StackOperation], depth: int
 def _read_call(text: str, position: int, call: StackOperation, steps: list[StackOperation], depth: int) -> int:
     count = 0
     while not count or text.startswith(",", position):
-        position = _skip_blanks(text, _read_operations(text, position + 1, steps, depth))
+        position = skip_blanks(text, _read_operations(text, position + 1, steps, depth))
         count += 1
     end = _close(text, position, ")")
     wanted = _FUNCTIONS[call.text][0]
@@ -227,7 +227,7 @@ def _read_specifier(text: str, position: int, steps: list[StackOperation]) -> in
 
 
 def _close(text: str, position: int, closer: str) -> int:
-    position = _skip_blanks(text, position)
+    position = skip_blanks(text, position)
     if not text.startswith(closer, position):
         raise EncodeError(f"expected {closer!r}", position + 1)
     return position + 1
@@ -254,4 +254,4 @@ def _float_bits(token: str) -> int:
         value = float.fromhex(token) if token[:2] in ("0x", "0X") else float(token.rstrip("+-").rstrip("eE"))
     except OverflowError:
         value = float("inf")
-    return int.from_bytes(struct.pack("<d", value), "little")
+    return double_bits(value)

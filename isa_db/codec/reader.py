@@ -4,11 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import NoReturn
 
-from isa_db.codec.expression import NAME, Expression, evaluate, parse_expression, symbol_names
+from isa_db.codec.expression import NAME, Expression, evaluate, parse_expression, skip_blanks, symbol_names
 from isa_db.errors import EncodeError, did_you_mean
 from isa_db.isa.machine import Machine
 
-_match_blanks = re.compile(r"[ \t]*").match
 _match_name = re.compile(NAME).match
 _match_plain_integer = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}|0x[0-9a-f]{1,15}))(?=$|[,\])]|:| [a-z_])").match
 _match_register_name = re.compile(r"(?:[vsa]|ttmp|acc)\d+(?:\.[lh])?|[vsa]|ttmp").fullmatch
@@ -62,7 +61,7 @@ class Reader:
 
     def skip_blanks(self) -> int:
         if self.text[self.position : self.position + 1] in (" ", "\t"):
-            self.position = _match_blanks(self.text, self.position).end()  # type: ignore[union-attr]
+            self.position = skip_blanks(self.text, self.position)
         return self.position
 
     def fail(self, message: str, position: int | None = None) -> NoReturn:

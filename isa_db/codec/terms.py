@@ -56,17 +56,19 @@ def read_terms(text: str, start: int, scope: SymbolScope, has_address_list: bool
             terms += _read_addresses(reader)
         else:
             term = _read_term(reader)
-            group = _GROUPS.get(term.key or term.text)
-            last = terms[-1] if group and terms and (group == "format" or not follows_comma) else None
-            if last and group == _GROUPS.get(
-                last.members[0].key or last.members[0].text if last.members else last.key or last.text
-            ):
+            group = _group_of(term)
+            if group and terms and group == _group_of(last := terms[-1]) and (group == "format" or not follows_comma):
                 terms[-1] = joined = Term(text[last.start : reader.position], last.start)
                 joined.members = (*(last.members or (last,)), term)
             else:
                 terms.append(term)
         follows_comma = reader.take(",")
     return terms
+
+
+def _group_of(term: Term) -> str | None:
+    first = term.members[0] if term.members else term
+    return _GROUPS.get(first.key or first.text)
 
 
 def _read_addresses(reader: Reader) -> list[Term]:

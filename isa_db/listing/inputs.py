@@ -10,8 +10,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from isa_db.errors import IsadbError
-from isa_db.listing.notes import warn
+from isa_db.errors import IsadbError, warn
 
 MAX_PIPED = 2 << 30
 """Bytes read from a pipe."""

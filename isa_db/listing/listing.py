@@ -18,7 +18,16 @@ from isa_db.listing.colours import Painter
 from isa_db.listing.parallel import LEAST_SHARE, map_in_order
 from isa_db.listing.parts import CodePart, cut
 from isa_db.listing.plan import Job, ListingFormat, NamedRelocation, Planner
-from isa_db.listing.spelling import data_directive, describe, quote, statement, with_note, with_target, words
+from isa_db.listing.spelling import (
+    DATA_PER_LINE,
+    data_directive,
+    describe,
+    quote,
+    statement,
+    with_note,
+    with_target,
+    words,
+)
 from isa_db.objects.stretches import Stretch, StretchKind
 
 _REMEMBERED_LINES, _REMEMBERED_OBJECTS = 400_000, 30_000
@@ -27,7 +36,6 @@ _FEW_JOBS = 3
 _PARTS_PER_SHARE = 5  # so that a process with easier code takes more
 _TEXT_WIDTH = 58
 _LOW_RANGE = 0x1000
-_DATA_PER_LINE = 16
 _Value = TypeVar("_Value")
 
 
@@ -231,8 +239,8 @@ class _TextLister:
         return label if label.startswith((".L", '"')) or not job.codec.looks_like_register(label) else None
 
     def _data_lines(self, job: Job) -> tuple[list[_Line], list[int]]:
-        data, offsets = job.part.data, range(0, len(job.part.data), _DATA_PER_LINE)
-        rows = (data[offset : offset + _DATA_PER_LINE] for offset in offsets)
+        data, offsets = job.part.data, range(0, len(job.part.data), DATA_PER_LINE)
+        rows = (data[offset : offset + DATA_PER_LINE] for offset in offsets)
         lines: list[_Line] = [(self._head(data_directive(row)), "", "", self._tail(row)) for row in rows]
         return lines, [offset // 4 for offset in (*offsets, len(data) + 3)]
 

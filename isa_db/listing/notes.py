@@ -1,9 +1,3 @@
-"""What reading a file has to tell beside its result."""
+from isa_db.errors import warn
 
-import warnings
-
-from isa_db.errors import IsadbWarning
-
-
-def warn(message: str) -> None:
-    warnings.warn(message, IsadbWarning, stacklevel=2)
+__all__ = ["warn"]

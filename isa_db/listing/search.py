@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from isa_db.codec.codecs import Codecs
-from isa_db.errors import IsadbError, did_you_mean
+from isa_db.errors import IsadbError, did_you_mean, warn
 from isa_db.listing.code_object import BareCode, CodeObject
 from isa_db.listing.inputs import File, InputKind, LoadedFile, name_of, read_input
-from isa_db.listing.notes import warn
 from isa_db.listing.spelling import quote
 from isa_db.listing.targets import CodeTarget, Targets
 from isa_db.objects import elf

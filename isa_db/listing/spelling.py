@@ -10,6 +10,8 @@ from isa_db.codec.instruction import Instruction, OperandValue
 WAVE_COMMENT = "; isadb: wave"
 """Tells `encode` the wave size of the code that follows. It is a comment because LLVM has no such directive."""
 
+DATA_PER_LINE = 16
+
 _match_plain_name = re.compile(NAME).fullmatch
 
 

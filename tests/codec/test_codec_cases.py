@@ -152,6 +152,11 @@ def test_decoding_takes_the_whole_instruction_and_says_what_is_wrong(gpu, code, 
     assert warning in instruction.warning if warning else instruction.warning is None
 
 
+def test_less_than_a_word_is_not_taken_for_the_record_of_opcode_zero():
+    instruction = codec_for("gfx900").decode(bytes.fromhex("02 07"))
+    assert (instruction.record, instruction.error) == (None, "an instruction needs 4 bytes, but only 2 are left")
+
+
 def test_a_branch_before_a_nop_is_two_instructions_on_gfx6():
     texts = [each.text for each in codec_for("gfx600").decode_all(bytes.fromhex("010082bf 000080bf"))]
     assert texts == ["s_branch 1", "s_nop 0"]

@@ -12,6 +12,9 @@ from isa_db.codec.terms import Term
 from isa_db.errors import did_you_mean
 from isa_db.isa.bits import Bits
 
+# For the messages that have operations, the kind of symbol that names those.
+_OPERATIONS = {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}
+
 
 class SymbolicImmediate(Sixteen):
     """Written by its parts, or as one number."""
@@ -142,9 +145,9 @@ class HardwareRegister(SymbolicImmediate, kind="hwreg"):
     def _read_value(self, reader: Reader, name: str) -> tuple[str, int]:
         if name == "id":
             return name, reader.symbol_or_integer("hwreg", "hardware register", self.parts["id"].held)
-        return name, reader.integer_in(1, self._WHOLE, "the width") if name == "size" else reader.integer_in(
-            0, 31, name
-        )
+        if name == "size":
+            return name, reader.integer_in(1, self._WHOLE, "the width")
+        return name, reader.integer_in(0, self._WHOLE - 1, name)
 
     def _read_call(self, reader: Reader) -> Iterator[tuple[str, int]]:
         self.open(reader, "hwreg")
@@ -187,15 +190,9 @@ class Message(SymbolicImmediate, kind="message"):
 
     kind = "message"
 
-    def _operations(self, name: str | None) -> str | None:
-        """The kind of symbol that names this message's operations, if it has any."""
-        return {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}.get(
-            name or ""
-        )
-
     def _arguments(self, name: str, operation: int) -> int | None:
         """How many arguments follow the name at most; None if the operation is invalid."""
-        kind = self._operations(name)
+        kind = _OPERATIONS.get(name)
         if kind is None:
             return None if operation else 0
         if not self.gpu.names[kind].name(operation) or (name == "MSG_GS" and not operation):
@@ -209,7 +206,7 @@ class Message(SymbolicImmediate, kind="message"):
         values = [reader.symbol_or_integer("message", "message", self.parts["id"].held)]
         name = messages.name(values[0])
         if reader.take(","):
-            kind = self._operations(name)
+            kind = _OPERATIONS.get(name or "")
             values.append(
                 reader.symbol_or_integer(kind, "operation", 7) if kind else reader.integer_in(0, 7, "the operation")
             )
@@ -218,7 +215,7 @@ class Message(SymbolicImmediate, kind="message"):
         reader.expect(")")
         if is_named and name:
             most = self._arguments(name, values[1] if len(values) > 1 else 0)
-            if self._operations(name) and (most is None or len(values) == 1):
+            if name in _OPERATIONS and (most is None or len(values) == 1):
                 reader.fail(f"{name} needs one of its operations", start)
             if most is None or len(values) - 1 > most:
                 reader.fail(f"{name} takes no {'stream here' if most else 'operation'}", start)
@@ -232,7 +229,7 @@ class Message(SymbolicImmediate, kind="message"):
         name = self.gpu.names["message"].name(message)
         count = self._arguments(name, operation) if name else None
         if count is not None and (count == 2 or not stream):
-            operation_name = self.gpu.names[self._operations(name) or ""].name(operation) if count else None
+            operation_name = self.gpu.names[_OPERATIONS[name or ""]].name(operation) if count else None
             return f"sendmsg({', '.join(map(str, [name, operation_name, stream][: count + 1]))})"
         parts = zip(self.parts.values(), (message, operation, stream), strict=True)
         is_whole = sum(bits.put(part) for bits, part in parts) == value

@@ -165,7 +165,7 @@ class Source(RegisterOperand, kind="source"):
         return 4 if value == LITERAL else 8 if value == LITERAL64 and self.gpu.has("64-bit-literals") else 0
 
     def literal(self, word: int, size: int) -> int:
-        return word >> self.literal_lsb & (_WORD if size == 4 else _DOUBLE_WORD)
+        return (word >> self.literal_lsb) & (_WORD if size == 4 else _DOUBLE_WORD)
 
     def show(self, word: int) -> str:
         value = self.value(word)

@@ -2,7 +2,7 @@
 
 from isa_db.codec.rules.rule import Check, Registers, Violation
 from isa_db.codec.subject import Subject
-from isa_db.isa.facts import Fact
+from isa_db.isa.facts import NEEDS, Fact
 
 
 def null_register(subject: Subject, registers: Registers) -> Check | None:
@@ -21,18 +21,16 @@ def even_data(subject: Subject, registers: Registers) -> Check | None:
 
 
 def needed_feature(subject: Subject, registers: Registers) -> Check | None:
-    needed = (fact.removeprefix("needs ") for fact in subject.facts if fact.startswith("needs "))
+    needed = (fact.removeprefix(NEEDS) for fact in subject.facts if fact.startswith(NEEDS))
     if missing := next((feature for feature in needed if not subject.gpu.has(feature)), None):
         return lambda _: Violation(f"these operands need the feature {missing}, which {subject.gpu.name} lacks")
     return None
 
 
 def no_tfe_on_store(subject: Subject, registers: Registers) -> Check | None:
-    return (
-        (lambda _: Violation("tfe has no meaning for a store", "tfe"))
-        if Fact.STORES_WITH_TFE in subject.facts
-        else None
-    )
+    if Fact.STORES_WITH_TFE not in subject.facts:
+        return None
+    return lambda _: Violation("tfe has no meaning for a store", "tfe")
 
 
 def whole_destination(subject: Subject, registers: Registers) -> Check | None:

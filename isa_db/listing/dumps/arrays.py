@@ -2,9 +2,8 @@
 
 import re
 
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.listing.dumps.numbers import excerpt
-from isa_db.listing.notes import warn
 
 _find_comments = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL).sub
 _find_arrays = re.compile(

@@ -5,9 +5,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.listing.dumps.numbers import HexError, blank_comments, excerpt
-from isa_db.listing.notes import warn
 
 MAX_REPEATED = 256 << 20
 """Bytes that the `*` lines of a dump may stand for."""

@@ -7,12 +7,11 @@ from contextlib import suppress
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.lines import read_lines
 from isa_db.listing.dumps.arrays import read_arrays
 from isa_db.listing.dumps.columns import OffsetDump
 from isa_db.listing.dumps.numbers import HexError, blank_comments, parse_numbers, parse_plain
-from isa_db.listing.notes import warn
 
 MAX_TEXT = 256 << 20
 """Bytes of a file that is read as hex."""

@@ -1,4 +1,4 @@
-"""Data and kernel descriptors as directives."""
+"""Data as directives."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,9 @@ from itertools import pairwise
 
 from isa_db.listing.source.code import LOST_RELOCATION
 from isa_db.listing.source.places import Caveats, Places, plus
-from isa_db.listing.spelling import data_directive
+from isa_db.listing.spelling import DATA_PER_LINE, data_directive
 from isa_db.objects.model import ObjectSection, Relocation, RelocationType
 
-_PER_LINE = 16
 _find_zeros = re.compile(rb"(?:\0{16}){2,}").match
 _FIELDS = {
     RelocationType.ABS64: (8, ".quad {}{}"),
@@ -44,7 +43,7 @@ def data_statements(section: ObjectSection, start: int, end: int, cuts: Iterable
             continue
         while position < stop:
             zeros = _find_zeros(section.data, position, stop)
-            after = zeros.end() if zeros else min(position + _PER_LINE, stop)
+            after = zeros.end() if zeros else min(position + DATA_PER_LINE, stop)
             data = bytes(section.data[position:after])
             yield position, data_directive(data) if any(data) else f".zero {len(data)}"
             position = after

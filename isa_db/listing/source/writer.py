@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.isa.effects import effects_of
 from isa_db.listing.code_object import CodeObject
-from isa_db.listing.notes import warn
 from isa_db.listing.source.code import FunctionWriter
 from isa_db.listing.source.data import data_statements, relocated_fields
 from isa_db.listing.source.places import Caveats, Places, SectionOffset, is_written, plus
