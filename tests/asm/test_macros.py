@@ -101,6 +101,33 @@ def test_expansions_that_multiply_meet_the_limit(errors, monkeypatch):
     assert "limit of 1,000 expansions" in message
 
 
+def test_macros_that_multiply_deep_down_are_stopped_sooner(errors):
+    doubling = "".join(f".macro m{level}\nm{level + 1}\nm{level + 1}\n.endm\n" for level in range(150))
+    (message,) = errors(doubling + ".macro m150\n.endm\nm0")
+    assert "levels of nesting" in message
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ".rept 100000\n.rept 100000\n{}\n.endr\n.endr",
+        ".rept 10\n" * 12 + "{}\n" + ".endr\n" * 12,
+        ".macro m\n.rept 100000\n{}\n.endr\n.endm\n.if 1\n.rept 100\nm\n.endr\n.endif",
+    ],
+)
+def test_repetitions_that_multiply_are_refused_before_their_first_round(assemble, source):
+    with pytest.raises(AssemblyError, match="would pass the limit") as refusal:
+        assemble(source.format('.print "reached"'))
+    assert not refusal.value.printed
+
+
+@pytest.mark.parametrize(
+    "body", [".if n == 0\n.rept 3000\n.byte 1\n.endr\n.endif", ".if n\n.exitm\n.endif\n.rept 3000\n.byte 1\n.endr"]
+)
+def test_a_repetition_that_only_some_rounds_reach_does_not_multiply(assemble, body):
+    assert assemble(f"n=0\n.rept 3000\n{body}\nn=1\n.endr").section_data() == b"\1" * 3000
+
+
 @pytest.fixture
 def folder(tmp_path):
     (tmp_path / "inc").mkdir()

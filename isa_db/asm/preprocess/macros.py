@@ -41,6 +41,7 @@ class Body:
         self.line_count = len(lines)
         self.origin = origin
         self._text = "\n".join(lines)
+        self.may_exit = ".exitm" in self._text.lower()
         self._gaps = {name: index for index, name in enumerate([*names, "@", "+"])}
         self._templates: dict[bool, tuple[str, int]] = {}
         self._uses = 0

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, repeat
+from typing import NamedTuple
 
 from isa_db.asm.diagnostics import FatalError, Place, Report
 from isa_db.asm.preprocess.conditions import Conditions, Handler, Surroundings
@@ -20,6 +21,14 @@ _TEXT_BLOCKS = (".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_amdgpu_hsa_met
 _MACRO_ENDS, _REPETITIONS = (".endm", ".endmacro"), (".rep", ".rept", ".irp", ".irpc")
 _match_plain_instruction = re.compile(r"[ \t]*+([a-z]\w*+) [\w-][^;/]{0,1000}+", re.ASCII).fullmatch
 _match_start = re.compile(rf"\s*+(?:({SYMBOL}|[0-9]+|\.[\w.$]*)(?:\s*+(:|=(?!=)))?)?").match
+
+
+class _Rounds(NamedTuple):
+    """How often a body is expanded, and with what."""
+
+    number: int
+    texts: Sequence[str]  # every argument of any round
+    values: Iterable[Sequence[str]]  # the arguments of each
 
 
 class Preprocessor:
@@ -100,16 +109,21 @@ class Preprocessor:
             self._report.has_gaps = True
             raise
 
-    def _expand(self, body: Body, rounds: Iterable[Sequence[str]], calls: int | None, note: str, place: Place) -> None:
+    def _expand(self, body: Body, rounds: _Rounds, calls: int | None, note: str, place: Place) -> None:
+        count, texts, each_round = rounds
+        is_alternate, repeats = self._calculate is not None, self._repeats()
+        characters = body.most_characters(texts, is_alternate)
+        self._reading.spend(count * body.line_count, count * characters, sum(map(len, texts)), repeats, place)
+        if not body.line_count:
+            return
         first = self._report.positions.for_expansion(body.origin, body.line_count, place.position, note)
-        is_alternate = self._calculate is not None
-        lines = chain.from_iterable(enumerate(body.expand(values, calls, is_alternate), first) for values in rounds)
-        if body.line_count:
-            self._reading.enter(Frame(lines, len(self._conditions.open)), place)
+        lines = chain.from_iterable(enumerate(body.expand(values, calls, is_alternate), first) for values in each_round)
+        self._reading.enter(Frame(lines, len(self._conditions.open), 1 if body.may_exit else repeats * count), place)
 
-    def _spend_on(self, body: Body, count: int, values: Sequence[str], place: Place) -> None:
-        characters = body.most_characters(values, self._calculate is not None)
-        self._reading.spend(count * body.line_count, count * characters, sum(map(len, values)), place)
+    def _repeats(self) -> int:
+        """How often the present line is sure to be read. Under a condition, that is once."""
+        frame = self._reading.frames[-1]
+        return frame.repeats if frame.conditions == len(self._conditions.open) else 1
 
     def _body(self, lines: list[str], names: Sequence[str], place: Place) -> Body:
         source, line = self._report.positions.origin(place.position)
@@ -123,7 +137,7 @@ class Preprocessor:
         except IsadbError as error:
             raise FatalError(str(error), column) from None
         if source in self._included:
-            self._reading.spend(source.line_count, source.size, 0, place)
+            self._reading.spend(source.line_count, source.size, 0, self._repeats(), place)
         self._included.add(source)
         first = self._report.positions.for_include(source, place.position)
         self._reading.enter(Frame(enumerate(source.lines(), first)), place)
@@ -149,8 +163,7 @@ class Preprocessor:
     def _call(self, name: str, arguments: Arguments, place: Place) -> None:
         if macro := self._macros[name]:
             values = macro.bind(arguments, self._calculate)
-            self._spend_on(macro.body, 1, values, place)
-            self._expand(macro.body, [values], self._calls, f"in macro {name}, called", place)
+            self._expand(macro.body, _Rounds(1, values, [values]), self._calls, f"in macro {name}, called", place)
             self._calls += 1
 
     def _exit(self, arguments: Arguments, place: Place) -> None:
@@ -167,8 +180,7 @@ class Preprocessor:
         arguments.finish()
         if count < 0:
             raise EncodeError(f"the count is negative ({count})", column)
-        self._spend_on(body, count, (), place)
-        self._expand(body, repeat((), count), None, "repeated", place)
+        self._expand(body, _Rounds(count, (), repeat((), count)), None, "repeated", place)
 
     def _iterate(self, by_character: bool, arguments: Arguments, place: Place) -> None:
         lines = self._reading.read_block(_REPETITIONS, [".endr"], place)
@@ -184,8 +196,7 @@ class Preprocessor:
             given.pop()
         values = [value or "" for value in given]
         values = list("".join(values)) if by_character else values
-        self._spend_on(body, len(values), values, place)
-        self._expand(body, zip(values), self._calls, "repeated", place)
+        self._expand(body, _Rounds(len(values), values, zip(values)), self._calls, "repeated", place)
 
     def _set_mode(self, is_alternate: bool, arguments: Arguments, place: Place) -> None:
         arguments.finish()

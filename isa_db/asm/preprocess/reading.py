@@ -11,6 +11,7 @@ MAX_DEPTH = 200
 """How deep macros, repetitions and includes may nest."""
 MAX_EXPANDED = {
     "expansions": 300_000,
+    "levels of nesting, summed over all expansions": 1_000_000,  # macros that multiply meet this one early
     "lines": 5_000_000,
     "characters": 200_000_000,
     "characters of arguments": 8_000_000,
@@ -27,6 +28,7 @@ Line = tuple[int, str]
 class Frame(NamedTuple):
     lines: Iterator[Line]
     conditions: int | None = None  # for an expansion, how many were open at its start
+    repeats: int = 1  # how often its lines will be read, with the repetitions around it
 
 
 class InputStack:
@@ -51,13 +53,13 @@ class InputStack:
             raise FatalError(f"macros and includes nest deeper than the limit of {MAX_DEPTH}", place.column)
         self.frames.append(frame)
 
-    def spend(self, lines: int, characters: int, arguments: int, place: Place) -> None:
-        """Refuses too large an expansion before it is made."""
-        for unit, count in zip(MAX_EXPANDED, (1, lines, characters, arguments), strict=True):
-            self._spent[unit] += count
-            if self._spent[unit] > MAX_EXPANDED[unit]:
-                limit = f"the limit of {MAX_EXPANDED[unit]:,} {unit}"
-                raise FatalError(f"macros and repetitions would pass {limit}", place.column)
+    def spend(self, lines: int, characters: int, arguments: int, repeats: int, place: Place) -> None:
+        """Refuses an expansion before it is made if it is too large, or would be once it is made `repeats` times."""
+        spent, counts = self._spent, (1, len(self.frames), lines, characters, arguments)
+        for (unit, limit), count in zip(MAX_EXPANDED.items(), counts, strict=True):
+            spent[unit] += count
+            if spent[unit] > limit or count * repeats > limit:
+                raise FatalError(f"macros and repetitions would pass the limit of {limit:,} {unit}", place.column)
 
     def uncomment(self, position: int, line: str) -> Line:
         """Makes it the line that errors are about. A statement goes on after a comment of several lines."""
