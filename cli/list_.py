@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .options import Db, ListFormat, Source, Target, open_api
-from .output import write_rows
+from .output import tell, write_rows
 
 
 class Kind(StrEnum):
@@ -44,7 +44,7 @@ def command(
     with open_api(db, source, target) as database:
         columns, rows, note = database.vocabulary(kind, everything)
     if note:
-        print(f"note: {note}", file=sys.stderr)
+        tell(f"note: {note}")
     if format == ListFormat.names:
         sys.stdout.writelines(f"{name}\n" for name in dict.fromkeys(row[0] for row in rows))
     elif format == ListFormat.table:

@@ -72,14 +72,16 @@ class Asking(Opened):
 
         With `wants_rows`, a question that could mean either a page or a query means the query.
         """
+        from isa_db.isa.targets import catalog_for
         from isa_db.query.answer import Answer
-        from isa_db.query.reading import Command, Reading, catalog_for
+        from isa_db.query.reading import Command, Reading, telling_names
         from isa_db.query.request import Request, read_filters
 
         tree = read_filters({field: _texts(values) for field, values in (filters or {}).items()}, _texts(where))
         request = Request(tree, wave, mattr, by_mnemonic, count, *map(_field_names, (columns, sort, group_by)))
         if question is None:
-            return Answer(Reading(catalog_for(self._catalog, self._chosen[1], tree), Command.QUERY, (), request))
+            catalog = catalog_for(self._catalog, self._chosen[1], telling_names(tree))
+            return Answer(Reading(catalog, Command.QUERY, (), request))
 
         from isa_db.query.english.questions import read_question
 

@@ -120,13 +120,12 @@ class LookingUp(Opened):
 
     def _catalogs(self) -> Iterator[Catalog]:
         """That of the target which was chosen or, if none was, those of all the source's targets."""
-        from isa_db.isa.definitions import other_targets
+        from isa_db.isa.targets import other_targets
 
         yield self._catalog
         yield from () if self._chosen[1] else other_targets(self._catalog)
 
     def _catalog_of(self, gpu: str) -> Catalog:
-        """The first that knows the GPU."""
-        from isa_db.isa.definitions import names_a_gpu
+        from isa_db.isa.targets import catalog_for
 
-        return next((catalog for catalog in self._catalogs() if names_a_gpu(catalog, gpu)), self._catalog)
+        return catalog_for(self._catalog, self._chosen[1], [gpu])

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
-from isa_db.isa.gpus import Configuration, GpuMode
+from isa_db.isa.gpus import Configuration, GpuMode, GpuNames
 from isa_db.sources.parts import AssemblerClass, Field, Layout, Operand, Slot
 from isa_db.store import inheritance
 from isa_db.store.table_sets import TableSet, default_source
 
 _Value = TypeVar("_Value")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class Entry(NamedTuple):
@@ -63,6 +64,20 @@ _SELECT = f"""SELECT {", ".join(f"r.{column}" for column in _OWN_COLUMNS)}, pseu
     FROM record r {inheritance.WITH_PSEUDO}"""
 
 
+def per_catalog(read: Callable[["Catalog", *_Arguments], _Value]) -> Callable[["Catalog", *_Arguments], _Value]:
+    """As functools.cache, but the values go when the catalog does."""
+
+    @wraps(read)
+    def cached(catalog: "Catalog", /, *arguments: *_Arguments) -> _Value:
+        key = read, *arguments
+        if key not in catalog.lists:
+            catalog.lists[key] = read(catalog, *arguments)
+        value: _Value = catalog.lists[key]
+        return value
+
+    return cached
+
+
 def _shared(read: Callable[["Catalog", int], _Value]) -> Callable[["Catalog", int | None], _Value | None]:
     """Reads each list once. A missing id means that the source does not say."""
 
@@ -105,6 +120,10 @@ class Catalog:
         return Catalog(lender) if lender else self
 
     @cached_property
+    def gpu_names(self) -> GpuNames:
+        return GpuNames(self.table_set)
+
+    @cached_property
     def lists_every_gpu(self) -> bool:
         """Whether the source says of each record which GPUs have it."""
         return not self.rows(
@@ -142,20 +161,17 @@ class Catalog:
 
     def latency(self, entry: Entry, processor: str) -> int | None:
         """In cycles, by LLVM's scheduling model."""
-        key = Catalog.latency, processor
-        if key not in self.lists:
-            select = """SELECT sched_class, cycles FROM processor JOIN latency USING (sched_model, table_set_id)
-                WHERE name = ? AND table_set_id = ?"""
-            self.lists[key] = dict(self.rows(select, processor, self.table_set.id))
-        cycles: int | None = self.lists[key].get(entry.sched_class)
-        return cycles
+        return self._latencies(processor).get(entry.sched_class)
 
+    @per_catalog
+    def _latencies(self, processor: str) -> dict[int | None, int]:
+        select = """SELECT sched_class, cycles FROM processor JOIN latency USING (sched_model, table_set_id)
+            WHERE name = ? AND table_set_id = ?"""
+        return dict(self.rows(select, processor, self.table_set.id))
+
+    @per_catalog
     def mode_sets(self, mode_id: int | None) -> frozenset[int]:
         """The sets that hold a mode."""
-        return self._mode_sets(mode_id) or frozenset()
-
-    @_shared
-    def _mode_sets(self, mode_id: int) -> frozenset[int]:
         return frozenset(self.column("SELECT mode_set_id FROM mode_set_member WHERE mode_id = ?", mode_id))
 
     def rows_in_mode(self, table: str, columns: str, mode_id: int | None, /, **equal: object) -> list[Any]:

@@ -10,10 +10,12 @@ class Condition(NamedTuple):
     unknown: str | None = None  # where `holds` is not true, whether that is only because the source does not say
     lacks: str = ""  # what the source does not say: "predicates"
 
-    def passes(self, is_negated: bool) -> str:
-        if not is_negated:
-            return self.holds
-        return f"{group(self.holds)} IS NOT TRUE" + (f"\nAND NOT {group(self.unknown)}" if self.unknown else "")
+    def negated(self) -> "Condition":
+        """What is unknown stays so."""
+        fails = f"{group(self.holds)} IS NOT TRUE"
+        if not self.unknown:
+            return self._replace(holds=fails)
+        return self._replace(holds=f"{fails}\nAND NOT {group(self.unknown)}", unknown=self.undecided())
 
     def undecided(self) -> str:
         return f"{group(self.unknown)} AND {group(self.holds)} IS NOT TRUE" if self.unknown else "0"

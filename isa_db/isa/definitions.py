@@ -1,18 +1,15 @@
 """What a source says of its processors, features, predicates, registers and register classes."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import wraps
+from collections.abc import Iterable
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.isa.catalog import Catalog
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.gpus import resolve_gpu
 from isa_db.sources.records import Clause, Feature, Processor, Register
-from isa_db.store.table_sets import open_tables
 
-_Value = TypeVar("_Value")
 _SHORTEST_RANGE = 3
 
 
@@ -21,18 +18,7 @@ class ClassMembers(NamedTuple):
     registers: tuple[str, ...] | None  # as assembly spells them
 
 
-def _once(read: Callable[[Catalog], _Value]) -> Callable[[Catalog], _Value]:
-    @wraps(read)
-    def cached(catalog: Catalog) -> _Value:
-        if (read,) not in catalog.lists:
-            catalog.lists[read,] = read(catalog)
-        value: _Value = catalog.lists[read,]
-        return value
-
-    return cached
-
-
-@_once
+@per_catalog
 def processors(catalog: Catalog) -> dict[str, Processor]:
     """The oldest first. A source that lists none borrows those of the bundled one."""
     own, names, on = catalog.table_set.id, defaultdict(list), defaultdict(list)
@@ -95,7 +81,7 @@ def _range(names: list[str]) -> list[str]:
     return [f"{names[0]}-{names[-1]}"] if len(names) >= _SHORTEST_RANGE else names
 
 
-@_once
+@per_catalog
 def features(catalog: Catalog) -> dict[str, Feature]:
     rows = catalog.rows(
         """SELECT f.name, f.description, implied.name FROM feature f
@@ -109,7 +95,7 @@ def features(catalog: Catalog) -> dict[str, Feature]:
     }
 
 
-@_once
+@per_catalog
 def predicate_terms(catalog: Catalog) -> dict[str, list[Clause]]:
     """Of each predicate whose formula names a feature."""
     rows = catalog.rows(
@@ -125,14 +111,14 @@ def predicate_terms(catalog: Catalog) -> dict[str, list[Clause]]:
     return dict(terms)
 
 
-@_once
+@per_catalog
 def predicate_formulas(catalog: Catalog) -> dict[str, str | None]:
     """As text: "gfx10-insts and not gfx11-insts"."""
     select = "SELECT predicate, formula FROM predicates WHERE source = ? AND target = ?"
     return dict(catalog.rows(select, catalog.table_set.source, catalog.table_set.target))
 
 
-@_once
+@per_catalog
 def register_class_bits(catalog: Catalog) -> dict[str | None, int | None]:
     return dict(catalog.rows("SELECT name, bits FROM register_class WHERE table_set_id = ?", catalog.table_set.id))
 
@@ -165,13 +151,6 @@ def classes_holding(catalog: Catalog, register_name: str) -> tuple[str, ...]:
         register_name,
         catalog.table_set.id,
     )
-
-
-def other_targets(catalog: Catalog) -> list[Catalog]:
-    """Those of the same source."""
-    own = catalog.table_set
-    others = catalog.column("SELECT target FROM table_set WHERE source = ? AND id != ? ORDER BY id", own.source, own.id)
-    return [Catalog(open_tables(own.connection, own.source, target)) for target in others]
 
 
 def symbol_kinds(catalog: Catalog) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,10 +13,9 @@ from isa_db.store.table_sets import DEFAULT_SOURCE, TableSet, default_source
 _TRUE16 = "real-true16"
 _WAVE_FEATURES = {32: "wavefrontsize32", 64: "wavefrontsize64", 16: "wavefrontsize16"}
 _TARGET_ID_FEATURES = frozenset({"xnack", "sramecc"})
-_MAKER_WORDS = ("amd", "radeon", "instinct", "nvidia", "geforce", "tesla")
-_SERIES_WORDS = ("rx", "pro", "ai", "firepro", "rtx", "gtx")
-_VENDOR_WORDS = (*_MAKER_WORDS, "accelerator", "graphics", "gpu")
-BRAND_WORDS = (*_MAKER_WORDS, *_SERIES_WORDS)
+_MAKER_WORDS = frozenset({"amd", "radeon", "instinct", "nvidia", "geforce", "tesla"})
+_BRAND_WORDS = _MAKER_WORDS | {"rx", "pro", "ai", "firepro", "rtx", "gtx"}
+_DECORATION = r"(?i).*amdhsa--|\((tm|r)\)|[™®]| (accelerator|graphics|gpu)\b"
 
 
 class GpuMode(NamedTuple):
@@ -54,13 +53,38 @@ class _Processor(NamedTuple):
     has_features: bool
 
 
+class GpuNames:
+    """Each name of a processor, code name, product, generation or architecture, with the processors that it covers."""
+
+    def __init__(self, table_set: TableSet) -> None:
+        self.processors: dict[str, set[str]] = {}
+        if owner := _processor_owner(table_set):
+            self.processors = {each.name: {each.name} for each in _processors(owner)}
+            for name, processors in _other_names(owner).items():
+                self.processors.setdefault(name, processors)
+        self._by_key: dict[str, list[str]] = defaultdict(list)
+        for name in self.processors:
+            for key in _keys(name):
+                self._by_key[key].append(name)
+
+    def find(self, typed: str) -> str | None:
+        """The source's spelling. A brand may be typed or left out, unless that leaves two different chips."""
+        key = next((key for key in _keys(typed) if key in self._by_key), "")
+        names = self._by_key.get(key, [])
+        names = [name for name in names if name_key(name) == key] or names
+        is_one_chip = all(self.processors[name] == self.processors[names[0]] for name in names)
+        return names[0] if names and is_one_chip else None
+
+
 class GpuChoice:
     """The processors that a name covers, and those of their modes that --wave and --mattr leave."""
 
     def __init__(self, table_set: TableSet, name: str, mattr: str | None, wave: int | None) -> None:
         self._table_set = table_set
-        self._owner = _processor_owner(table_set)
-        self._name, *settings = (part.strip() for part in name.rpartition("amdhsa--")[2].split(":"))
+        if not (owner := _processor_owner(table_set)):
+            raise IsadbError(f"source {table_set.source} does not list the processors of {table_set.target}")
+        self._owner = owner
+        self._name, *settings = (part.strip() for part in undecorated(name).split(":"))
         found = _find_processors(self._owner, self._name)
         self._changes = _feature_changes(self._owner, settings, mattr, wave)
         self._all_modes = _modes(self._owner, found)
@@ -169,9 +193,7 @@ def configure(table_set: TableSet, name: str, mattr: str | None = None, wave: in
 
 
 def gpu_names(table_set: TableSet) -> list[str]:
-    """Every name that `resolve_gpu` takes."""
-    owner = _processor_owner(table_set)
-    return list(dict.fromkeys([*(processor.name for processor in _processors(owner)), *_other_names(owner)]))
+    return list(GpuNames(table_set).processors)
 
 
 class _Formulas:
@@ -213,12 +235,10 @@ class _Formulas:
         return formulas
 
 
-def _processor_owner(table_set: TableSet) -> TableSet:
+def _processor_owner(table_set: TableSet) -> TableSet | None:
     if table_set.connection.execute("SELECT 1 FROM processor WHERE table_set_id = ?", (table_set.id,)).fetchone():
         return table_set
-    if lender := default_source(table_set):
-        return lender
-    raise IsadbError(f"source {table_set.source} does not list the processors of {table_set.target}")
+    return default_source(table_set)
 
 
 def _processors(table_set: TableSet) -> list[_Processor]:
@@ -244,44 +264,40 @@ def _find_processors(table_set: TableSet, name: str) -> list[_Processor]:
     processors, key = _processors(table_set), name_key(name)
     if found := [processor for processor in processors if name_key(processor.name) == key]:
         return [processor for processor in found if processor.name == name] or found
-    other_names = _other_names(table_set)
-    covered = _covered_by(name, other_names)
+    names = GpuNames(table_set)
+    covered = names.processors.get(names.find(name) or "", set())
     if found := [processor for processor in processors if processor.name in covered]:
         return found
     if covered:
         raise IsadbError(f"source {table_set.source} has no processor of {name} ({', '.join(sorted(covered))})")
-    offer = did_you_mean(name, _near_misses(table_set, name)) or "; `isadb list gpus` names them all"
+    offer = did_you_mean(name, _near_misses(table_set, names, name)) or "; `isadb list gpus` names them all"
     raise IsadbError(f"unknown GPU {name!r}{offer}")
 
 
-def _covered_by(name: str, other_names: dict[str, set[str]]) -> set[str]:
-    """A name may have its vendor's words before it, or lack those of its series where that leaves no doubt."""
-    key = name_key(name)
-    if exact := [names for other, names in other_names.items() if name_key(other) == key]:
-        return set().union(*exact)
-    for ignored in _VENDOR_WORDS, (*_VENDOR_WORDS, *_SERIES_WORDS):
-        key = _without(ignored, name)
-        matches = [names for other, names in other_names.items() if key and _without(ignored, other) == key]
-        if matches and all(names == matches[0] for names in matches):
-            return matches[0]
-    return set()
+def undecorated(name: str) -> str:
+    """Without what a target triple, or a tool such as rocminfo, puts around a GPU's name."""
+    return name if name.isalnum() else re.sub(_DECORATION, " ", name).strip()
 
 
-def _without(ignored: Collection[str], name: str) -> str:
-    words = re.sub(r"\((tm|r)\)|[™®]", " ", name.lower()).split()
-    return name_key("".join(word for word in words if word not in ignored))
+def _keys(name: str) -> list[str]:
+    """Of the whole name, then without its maker, then without its series too. The last word always stays."""
+    *words, last = name.lower().split(" ")
+    if _BRAND_WORDS.isdisjoint(words):
+        return [name_key(name)]
+    kept = ([word for word in words if word not in ignored] for ignored in ((), _MAKER_WORDS, _BRAND_WORDS))
+    return [name_key("".join([*each, last])) for each in kept]
 
 
-def _near_misses(table_set: TableSet, name: str) -> list[str]:
+def _near_misses(table_set: TableSet, names: GpuNames, name: str) -> list[str]:
     """A product with another number is most likely of another generation, however alike the two look."""
 
     def series_and_number(text: str) -> tuple[str, list[str]]:
-        key = _without(_VENDOR_WORDS, text)
+        key = name_key("".join(word for word in text.lower().split() if word not in _MAKER_WORDS))
         return key[:1], re.findall(r"\d+", key)
 
     products = table_set.connection.execute("SELECT name FROM processor_name WHERE kind = 'product'")
     unlike = {product for (product,) in products if series_and_number(product) != series_and_number(name)}
-    return [known for known in gpu_names(table_set) if known not in unlike]
+    return [known for known in names.processors if known not in unlike]
 
 
 def _modes(table_set: TableSet, processors: Iterable[_Processor]) -> list[GpuMode]:

@@ -34,9 +34,7 @@ def condition_of(scope: Scope, node: Node) -> Condition:
         field = field_named(node.field)
         condition, is_of_half = field.condition(scope, node), field.is_of_half
     if node.is_negated:
-        condition = condition._replace(
-            holds=condition.passes(True), unknown=condition.unknown and condition.undecided()
-        )
+        condition = condition.negated()
     if scope.mnemonic == MNEMONIC_OF_HALF and not is_of_half:  # LLVM describes a pair by its first half
         condition = condition._replace(holds=f"NOT h.is_second AND {condition.holds}")
     return condition

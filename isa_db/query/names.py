@@ -1,8 +1,7 @@
 """The database's spellings of a name that a user typed."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import product
 from typing import Literal
@@ -10,7 +9,6 @@ from typing import Literal
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import is_in
-from isa_db.isa.gpus import BRAND_WORDS, gpu_names, resolve_gpu
 from isa_db.isa.spelling import former_and_later_names, name_key
 from isa_db.store.table_sets import DEFAULT_SOURCE, TableSet, default_source
 
@@ -104,45 +102,10 @@ def finder_of(*kinds: Kind) -> Callable[[Catalog, str], str | None]:
     return find
 
 
+@cache
 def names_of(*kinds: Kind) -> Callable[[Catalog], list[str]]:
     """For `Field.names`."""
     return lambda catalog: [name for kind in kinds for name in known_names(catalog.table_set, kind)]
-
-
-def find_gpu(catalog: Catalog, text: str) -> str | None:
-    """Its name for a command, which is a processor's or a family's."""
-    name, colon, settings = text.partition(":")
-    if " " in settings or not (known := known_gpu(catalog, name)):
-        return None
-    is_family = known.lower().startswith(("gfx", "rdna", "cdna", "gcn"))
-    processors = () if is_family else resolve_gpu(catalog.table_set, known).processors
-    return (processors[0] if len(processors) == 1 else known.lower().replace(" ", "")) + colon + settings.lower()
-
-
-def known_gpu(catalog: Catalog, name: str) -> str | None:
-    """The source's name of a GPU. Its brand may be typed or left out, unless that leaves two different chips."""
-    if (known_gpu,) not in catalog.lists:
-        catalog.lists[known_gpu,] = _gpus_by_key(catalog.table_set)
-    by_key: dict[str, list[str]] = catalog.lists[known_gpu,]
-    names = next((by_key[key] for key in _keys_without_brands(name) if key in by_key), [])
-    is_ambiguous = len(names) > 1 and len({resolve_gpu(catalog.table_set, each).processors for each in names}) > 1
-    return names[0] if names and not is_ambiguous else None
-
-
-def _gpus_by_key(table_set: TableSet) -> dict[str, list[str]]:
-    by_key: dict[str, list[str]] = {}
-    with suppress(IsadbError):  # a source may have no processors
-        for name in gpu_names(table_set):
-            for key in _keys_without_brands(name):
-                by_key.setdefault(key, []).append(name)
-    return by_key
-
-
-def _keys_without_brands(name: str) -> Iterator[str]:
-    """The whole name's key, and then one with a word less each time."""
-    yield (key := name_key(name))
-    while key.startswith(BRAND_WORDS):
-        yield (key := key.removeprefix(next(filter(key.startswith, BRAND_WORDS))))
 
 
 def mnemonics(catalog: Catalog) -> tuple[str, ...]:

@@ -1,17 +1,15 @@
 """A command, as a question or some options mean it."""
 
 import shlex
-from collections.abc import Iterable
 from enum import StrEnum
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.ptx import records_written_as
-from isa_db.query.names import known_gpu
+from isa_db.isa.targets import catalog_for
 from isa_db.query.request import Request
-from isa_db.query.tree import Node, comparisons
+from isa_db.query.tree import RANGE, Node, comparisons
 from isa_db.store.table_sets import DEFAULT_SOURCE, DEFAULT_TARGET, open_tables
 
 _TARGET_ALIASES = {"ptx": "nvptx", "nvidia": "nvptx", "cuda": "nvptx", "amdgcn": "amdgpu"}
@@ -60,19 +58,10 @@ def catalog_named_in(
         elif not (before.lower() in names and word.lower() in ("target", "backend", "source")):
             rest.append(word)
     catalog = Catalog(open_tables(connection, chosen["source"], chosen["target"]))
-    return rest, catalog_for(catalog, chosen["target"], where)
+    return rest, catalog_for(catalog, chosen["target"], telling_names(where))
 
 
-def catalog_for(catalog: Catalog, target: str | None, where: Node, words: Iterable[str] = ()) -> Catalog:
-    """Unless a target was named: the source's other one, if a GPU or an instruction that is asked for is only there."""
-    table_set = catalog.table_set
-    names = [*words, *(each.value for each in comparisons(where) if each.field in ("gpu", "name", "new_in", "also_on"))]
-    names = [name for name in names if not name.lower().startswith("gfx") and not name.isdigit()]
-    others = catalog.column("SELECT target FROM table_set WHERE source = ? AND id != ?", table_set.source, table_set.id)
-    for other in others if names and target is None else ():
-        there = Catalog(open_tables(table_set.connection, table_set.source, other))
-        for name in names:
-            is_ptx = "." in name.strip(".") and records_written_as(there, name)
-            if is_ptx or (known_gpu(there, name) and not known_gpu(catalog, name)):
-                return there
-    return catalog
+def telling_names(where: Node) -> list[str]:
+    """The values that may be of one target alone: GPUs and instructions."""
+    fields = ("gpu", "name", "new_in", "removed_in", "also_on")
+    return [end for each in comparisons(where) if each.field in fields for end in each.value.split(RANGE) if end]

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from isa_db.errors import IsadbError
 from isa_db.query.tree import BARE_WORD, EVERYTHING, KEYWORDS, Comparison, Node, Operands, Operator, join, negation
 
-LONGEST_TEXT = 2000
+_LONGEST_TEXT = 2000
 _DEEPEST = 12
 _TOKEN = re.compile(rf""""(?:[^"]|"")*"|'(?:[^']|'')*'|[<>=!]=|{BARE_WORD}|\S""")
 _OPERATORS = {operator.value: operator for operator in Operator if operator} | dict.fromkeys(
@@ -31,7 +31,7 @@ def check_text(text: str, what: str, longest: int) -> None:
 
 
 def parse_where(text: str) -> Node:
-    check_text(text, "--where", LONGEST_TEXT)
+    check_text(text, "--where", _LONGEST_TEXT)
     parser = _Parser(" ".join(text.split()))
     node = parser.expression(0)
     if parser.tokens:

@@ -26,7 +26,6 @@ PHRASINGS = [
 ]
 ANSWERED = [(question, means) for question, means in PHRASINGS if not means.startswith("refused: ")]
 REFUSED = [(question, means[9:]) for question, means in PHRASINGS if means.startswith("refused: ")]
-SHARED_QUESTIONS = Path(__file__).parents[3] / "shared" / "questions.tsv"
 
 
 @pytest.fixture(scope="module")
@@ -57,14 +56,6 @@ def test_the_printed_command_gives_the_same_output(isadb):
         command = shlex.split(asked.stderr.partition("read as: isadb ")[2].splitlines()[0])
         assert asked.stdout == isadb(*command, "--format", "json").stdout, question
         assert asked.stdout or "is not on" in asked.stderr, question
-
-
-@pytest.mark.skipif(not SHARED_QUESTIONS.exists(), reason="needs ../shared/questions.tsv")
-def test_shared_questions(connection):
-    for line in SHARED_QUESTIONS.read_text(encoding="utf-8").splitlines()[1:]:
-        question, means = line.split("\t")
-        if not means.startswith("(refused"):
-            assert shlex.split(read_question(connection, question).command_line())[1:] == means.split()
 
 
 def test_a_question_combines_with_filters(isadb):

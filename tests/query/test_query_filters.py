@@ -278,3 +278,9 @@ def test_refusal(isadb, line, cause):
     result = isadb("query", *line.split())
     assert (result.exit_code, result.stdout) == (1, "")
     assert cause in result.stderr
+
+
+@pytest.mark.parametrize("gpu", ["4090", "NVIDIA GeForce RTX 4090", "Tesla T4 GPU"])
+def test_every_command_chooses_the_target_by_the_gpu(isadb, names, gpu):
+    shown = json.loads(isadb("show", "FADDf32rr", "--gpu", gpu, "--format", "json").stdout)
+    assert {each["name"] for each in shown} == names("--name FADDf32rr --gpu", gpu) == {"FADDf32rr"}

@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.gpus import resolve_gpu
 from isa_db.isa.spelling import name_key
 from isa_db.query.english.rules import Word
 from isa_db.query.english.spelling import field_words, parts_of, rows_by_phrase, singulars
 from isa_db.query.fields import FIELDS
 from isa_db.query.fields.field import Field, ValueType, whole_number
-from isa_db.query.names import find_gpu, find_name, is_glob, known_gpu, known_names
+from isa_db.query.names import find_name, is_glob, known_names
 from isa_db.query.tree import EVERYTHING, RANGE, Comparison, Node, Operands, Operator, all_of, comparisons, equals
 from isa_db.query.where import parse_where
 
@@ -107,6 +106,17 @@ class Lexicon:
                 readings = {"COLUMN": field.name} | readings | ({"OPTIONAL": field.name} if field.is_optional else {})
         return readings
 
+    def _gpu_readings(self, text: str) -> dict[str, Any]:
+        """In a command, a product goes by its processor and a family by its own name."""
+        typed, colon, settings = text.lower().partition(":")
+        if " " in settings or not (known := self.catalog.gpu_names.find(typed)):
+            return {}
+        processors = self.catalog.gpu_names.processors[known]
+        name = known.replace(" ", "").lower()
+        is_family = len(processors) > 1 or name.startswith(("gfx", "rdna", "cdna", "gcn"))
+        gpu = equals("gpu", (name if is_family else min(processors)) + colon + settings)
+        return {"GPU": gpu, "AS_TYPED": gpu.value if colon else name, "PROCESSORS": processors}
+
     def _word(self, text: str) -> Word:
         """It has no readings if it is a plain term, or words that make no phrase."""
         lower = text.lower()
@@ -114,12 +124,8 @@ class Lexicon:
         if number := _NUMBER.fullmatch(lower):
             is_word = len(lower) > len("0x1234567") and lower.startswith("0x")
             readings |= {"REFUSE": _TOO_LONG} if is_word else {"NUMBER": number[1]}
-        elif not readings and (gpu := find_gpu(self.catalog, text)):
-            readings = {"AS_TYPED": (known_gpu(self.catalog, text) or gpu).replace(" ", "").lower()}
-            readings |= {
-                "GPU": equals("gpu", gpu),
-                "PROCESSORS": lambda: set(resolve_gpu(self.catalog.table_set, gpu).processors),
-            }
+        elif not readings and (of_gpu := self._gpu_readings(text)):
+            readings = of_gpu
         elif text[0] in "+-" and " " not in text and find_name(self.catalog.curated.table_set, "feature", text[1:]):
             return Word(text, {"MATTR": lower, "TERM": ""})
         if "NUMBER" in readings:

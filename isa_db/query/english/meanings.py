@@ -124,11 +124,11 @@ def gpus_between(low: Word, high: Word) -> Node | None:
 
 
 def narrower(one: Word, other: Word) -> list[Word] | None:
-    return [other] if one.value() >= other.value() else [one] if one.value() < other.value() else None
+    return [other] if one.value >= other.value else [one] if one.value < other.value else None
 
 
 def every_processor(gpu: Word) -> Node:
-    return all_of(equals("gpu", name) for name in sorted(gpu.value()))
+    return all_of(equals("gpu", name) for name in sorted(gpu.value))
 
 
 def only_wave(wave: Word) -> Node:

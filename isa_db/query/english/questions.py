@@ -6,6 +6,7 @@ from typing import Any
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
+from isa_db.isa.targets import catalog_for
 from isa_db.query.english.grammar import apply_stage
 from isa_db.query.english.lexicon import Lexicon
 from isa_db.query.english.meanings import is_about_mnemonics, with_forms
@@ -15,7 +16,7 @@ from isa_db.query.english.spelling import split_texts
 from isa_db.query.fields import FIELDS
 from isa_db.query.fields.subjects import has_summary_about
 from isa_db.query.lineage import Lineage
-from isa_db.query.reading import Command, Reading, catalog_for, catalog_named_in
+from isa_db.query.reading import Command, Reading, catalog_named_in
 from isa_db.query.request import Request
 from isa_db.query.tree import EVERYTHING, RANGE, Comparison, Node, Operator, all_of, comparisons, equals, negation
 from isa_db.query.where import check_text
@@ -54,7 +55,8 @@ def read_question(
     try:
         return question_of(texts).reading()
     except Unreadable as refusal:
-        other = catalog_for(catalog, target, EVERYTHING, [*texts, *map(" ".join, pairwise(texts))])
+        names = [*(text for text in texts if not text.isdigit()), *map(" ".join, pairwise(texts))]
+        other = catalog_for(catalog, target, names)
         if other is not catalog:
             return read_question(connection, question, source, other.table_set.target, given, wants_rows)
         if reading := question_of(texts).by_meaning():

@@ -1,16 +1,16 @@
 """How an instruction is encoded, and how long it takes."""
 
-from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group, in_modes, is_in, quote
 from isa_db.query.fields.behaviour import flag_condition
 from isa_db.query.fields.field import Field, Values, ValueType, column, when_equal
-from isa_db.query.names import EXTENSIONS, finder_of, known_names
+from isa_db.query.names import EXTENSIONS, finder_of, names_of
 from isa_db.query.scope import Scope
 from isa_db.query.tree import Comparison, Operator
 from isa_db.tsv import read_table
 
 _UNENCODED = f"r.mode_set_id IS NULL AND {MAY_BE_REAL}"  # a source with modes knows every encoding that a GPU has
 _NO_FORMAT = f"r.format IS NULL AND {_UNENCODED}"
+_names = names_of("encoding")
 
 
 def _encoding(scope: Scope, value: str) -> Condition:
@@ -74,10 +74,6 @@ def _latency(scope: Scope) -> Values:
     models = group(f"SELECT g.sched_model FROM {scope.record_modes()}")
     rows = "latency l WHERE +l.table_set_id = r.table_set_id AND l.sched_class = r.sched_class"
     return Values("l.cycles", f"{rows}\nAND l.sched_model IN {models}", _UNENCODED)
-
-
-def _names(catalog: Catalog) -> list[str]:
-    return known_names(catalog.table_set, "encoding")
 
 
 FIELDS = [

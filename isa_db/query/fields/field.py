@@ -5,11 +5,14 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
-from isa_db.isa.catalog import Catalog
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.condition import Condition, group, quote
 from isa_db.isa.spelling import name_key
 from isa_db.query.scope import Scope
 from isa_db.query.tree import ORDERINGS, RANGE, Comparison, Node, Operator
+
+Names = Callable[[Catalog], Iterable[str]]
+Finder = Callable[[Catalog, str], str | None]
 
 
 class ValueType(StrEnum):
@@ -58,8 +61,8 @@ class Field(NamedTuple):
     is_of_half: bool = False  # it can judge the second half of a pair
     is_single: bool = False  # a record has one value, so "A and B" can only mean either
     # Its values, for completion; and their spelling of a word, where that takes more than ignoring letter case.
-    names: Callable[[Catalog], Iterable[str]] | None = None
-    finder: Callable[[Catalog, str], str | None] | None = None
+    names: Names | None = None
+    finder: Finder | None = None
     # Its English. A noun or unit also counts in the plural, and a verb with -s, -ed, -ing and -er.
     nouns: str = ""  # "the VOP2 format", "latency above 20"
     verbs: str = ""  # "writes EXEC"
@@ -74,12 +77,9 @@ class Field(NamedTuple):
 
     def find(self, catalog: Catalog, word: str) -> str | None:
         """The value that a word names."""
-        if not self.finder:
-            return self._names_by_key(catalog).get(name_key(word))
-        if (self.finder, word) not in catalog.lists:
-            catalog.lists[self.finder, word] = self.finder(catalog, word)
-        found: str | None = catalog.lists[self.finder, word]
-        return found
+        if self.finder:
+            return _found(catalog, self.finder, word)
+        return _by_key(catalog, self.names).get(name_key(word))
 
     def condition(self, scope: Scope, comparison: Comparison) -> Condition:
         """It is the caller's to negate."""
@@ -109,16 +109,19 @@ class Field(NamedTuple):
     def spelling(self, catalog: Catalog, word: str) -> str:
         if found := self.find(catalog, word):
             return found
-        known = list(self._names_by_key(catalog).values())
+        known = list(_by_key(catalog, self.names).values())
         offer = did_you_mean(word, known) or f"; {catalog.table_set.target} has {', '.join(known[:40]) or 'none'}"
         raise IsadbError(f"unknown {self.name} {word!r}{offer}")
 
-    def _names_by_key(self, catalog: Catalog) -> dict[str, str]:
-        if (Field, self.names) not in catalog.lists:
-            names = self.names(catalog) if self.names else ()
-            catalog.lists[Field, self.names] = {name_key(name): name for name in names}
-        by_key: dict[str, str] = catalog.lists[Field, self.names]
-        return by_key
+
+@per_catalog
+def _found(catalog: Catalog, finder: Finder, word: str) -> str | None:
+    return finder(catalog, word)
+
+
+@per_catalog
+def _by_key(catalog: Catalog, names: Names | None) -> dict[str, str]:
+    return {name_key(name): name for name in names(catalog)} if names else {}
 
 
 def whole_number(text: str) -> int:

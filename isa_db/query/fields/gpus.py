@@ -3,9 +3,8 @@
 from functools import partial
 
 from isa_db.errors import IsadbError
-from isa_db.isa.catalog import Catalog
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.condition import Condition, any_of, either, in_modes, is_in
-from isa_db.isa.gpus import gpu_names
 from isa_db.isa.presence import Presence
 from isa_db.query.fields.field import Field, Values, ValueType
 from isa_db.query.lineage import Lineage
@@ -16,14 +15,12 @@ _HAS_GENERATIONS = "SELECT 1 FROM processor WHERE table_set_id = ? AND generatio
 _NO_WAVES = "r.mode_set_id IS NULL OR NOT EXISTS (SELECT 1 FROM mode WHERE table_set_id = r.table_set_id AND wave)"
 
 
+_presence = per_catalog(Presence)  # so that a GPU which is named twice is one object
+
+
 def presences(scope: Scope, comparison: Comparison) -> list[Presence]:
     """The GPUs that a comparison of a GPU field covers."""
-    key = presences, comparison.operator, comparison.value, scope.mattr, scope.wave
-    if key not in scope.catalog.lists:
-        scope.catalog.lists[key] = [
-            Presence(scope.catalog, name, scope.mattr, scope.wave) for name in _names(scope, comparison)
-        ]
-    found: list[Presence] = scope.catalog.lists[key]
+    found = [_presence(scope.catalog, name, scope.mattr, scope.wave) for name in _names(scope, comparison)]
     scope.notes += (note for gpu in found for note in gpu.notes)
     return found
 
@@ -64,10 +61,8 @@ def _renamed(scope: Scope, others: list[Presence]) -> set[str]:
         return set()
     from isa_db.isa.renames import compare_repertoires, repertoire_of
 
-    for gpu in (*scope.gpus, *others):
-        if (repertoire_of, gpu) not in scope.catalog.lists:
-            scope.catalog.lists[repertoire_of, gpu] = repertoire_of(scope.catalog, gpu)
-    ours, theirs = ([scope.catalog.lists[repertoire_of, gpu] for gpu in side] for side in (scope.gpus, others))
+    repertoire = per_catalog(repertoire_of)
+    ours, theirs = ([repertoire(scope.catalog, gpu) for gpu in side] for side in (scope.gpus, others))
     renamed = {name for our in ours for their in theirs for name in compare_repertoires(our, their).renamed}
     return renamed.difference(*(their.mnemonics for their in theirs))
 
@@ -103,7 +98,7 @@ def _wave(scope: Scope, comparison: Comparison) -> Condition:
 
 
 def all_names(catalog: Catalog) -> list[str]:
-    return [name.replace(" ", "") for name in gpu_names(catalog.table_set)]
+    return [name.replace(" ", "") for name in catalog.gpu_names.processors]
 
 
 def _of_processors(name: str, value: str, help: str, nouns: str) -> Field:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, either, group, in_modes, is_in, quote, within
 from isa_db.query.fields.field import Field, Values, ValueType, column, compared, when_equal
-from isa_db.query.names import finder_of, known_names
+from isa_db.query.names import finder_of, names_of
 from isa_db.query.scope import Scope
 from isa_db.query.tree import ORDERINGS, Comparison, Operands, Operator
 from isa_db.store import inheritance
@@ -201,10 +201,6 @@ def _roles(catalog: Catalog) -> tuple[str, ...]:
     )
 
 
-def _class_names(catalog: Catalog) -> list[str]:
-    return known_names(catalog.table_set, "class")
-
-
 def _source_count(scope: Scope) -> Values:
     count = group(f"SELECT count(*) FROM {_OPERANDS}\nAND {_IS_SOURCE}")
     unknown = _unlisted(scope)
@@ -238,7 +234,7 @@ FIELDS = [
         ValueType.NAME,
         "An assembler class in its match rows, or the register class of an operand: VSrc_b32, VReg_64.",
         test=when_equal(_operand),
-        names=_class_names,
+        names=names_of("class"),
         finder=finder_of("class"),
         nouns="modifier",
         verbs="use, take, taken, accept",
@@ -262,7 +258,7 @@ FIELDS = [
         "Of an operand: its assembler class or register class.",
         test=when_equal(_class),
         is_of_operand=True,
-        names=_class_names,
+        names=names_of("class"),
         finder=finder_of("class"),
         nouns="class, operand class, operand type, register class, regclass, assembler class, match class, type",
     ),

@@ -1,0 +1,26 @@
+"""Which of a source's targets is meant, where none was named."""
+
+from collections.abc import Iterable
+
+from isa_db.isa.catalog import Catalog, per_catalog
+from isa_db.isa.gpus import undecorated
+from isa_db.isa.ptx import records_written_as
+from isa_db.store.table_sets import open_tables
+
+
+@per_catalog
+def other_targets(catalog: Catalog) -> list[Catalog]:
+    """Those of the same source."""
+    own = catalog.table_set
+    others = catalog.column("SELECT target FROM table_set WHERE source = ? AND id != ? ORDER BY id", own.source, own.id)
+    return [Catalog(open_tables(own.connection, own.source, target)) for target in others]
+
+
+def catalog_for(catalog: Catalog, target: str | None, names: Iterable[str]) -> Catalog:
+    """Unless a target was named: another one, if one of the names is a GPU or a dotted instruction only there."""
+    strangers = [] if target else [name for name in names if not catalog.gpu_names.find(name)]
+    for other in other_targets(catalog) if strangers else ():
+        for name in strangers:
+            if other.gpu_names.find(undecorated(name)) or ("." in name.strip(".") and records_written_as(other, name)):
+                return other
+    return catalog
