@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from isa_db.api.opened import Opened, warn
@@ -39,13 +39,8 @@ class Evaluating(Opened):
         warn(evaluation.warnings)
         return evaluation
 
-    def _evaluating_codec(self, gpu: str, mattr: str | None, wave: int | None) -> Codec:
+    @cached_property
+    def _evaluating_codec(self) -> Callable[[str, str | None, int | None], Codec]:
         from isa_db.codec.codec import Codec
 
-        if (gpu, mattr, wave) not in self._evaluating_codecs:
-            self._evaluating_codecs[gpu, mattr, wave] = Codec(self._catalog, gpu, mattr, wave)
-        return self._evaluating_codecs[gpu, mattr, wave]
-
-    @cached_property
-    def _evaluating_codecs(self) -> dict[tuple[str, str | None, int | None], Codec]:
-        return {}
+        return cache(partial(Codec, self._catalog))

@@ -20,33 +20,26 @@ def db():
         yield database
 
 
-@pytest.fixture(scope="module")
-def sql(isadb):
-    return lambda statement: [
-        tuple(row.values()) for row in json.loads(isadb("sql", statement, "--format", "json").stdout)
-    ]
-
-
-def distinct_layouts(db, sql, gpu, wave):
+def distinct_layouts(db, gpu, wave):
     """One layout for each rule and shape."""
-    rows = sql(f"""SELECT min(mnemonic), matrix, type FROM matrix_layouts WHERE gpu = '{gpu}' AND wave = {wave}
+    rows = db.sql(f"""SELECT min(mnemonic), matrix, type FROM matrix_layouts WHERE gpu = '{gpu}' AND wave = {wave}
         AND lane_bits IS NOT NULL GROUP BY width, stride, lane_bits, slot_bits""")
     assert len(rows) > 4
     for mnemonic, matrix, type_name in rows:
         yield from db.layout(mnemonic, gpu, matrix, type=type_name if matrix in "AB" else None, wave=wave)
 
 
-def test_every_matrix_instruction_has_a_row_and_four_matrices(sql):
-    named = sql(r"""SELECT DISTINCT mnemonic, gpu FROM instruction_gpus WHERE source = 'llvm-22'
+def test_every_matrix_instruction_has_a_row_and_four_matrices(db):
+    named = db.sql(r"""SELECT DISTINCT mnemonic, gpu FROM instruction_gpus WHERE source = 'llvm-22'
         AND (mnemonic GLOB 'v_*mfma*' OR mnemonic GLOB 'v_*wmma*') AND mnemonic NOT GLOB '*_ld_scale*'""")
-    assert sorted(named) == sorted(sql("SELECT mnemonic, gpu FROM matrix_instructions"))
+    assert sorted(named) == sorted(db.sql("SELECT mnemonic, gpu FROM matrix_instructions"))
     laid_out = "SELECT mnemonic, gpu FROM matrix_layouts WHERE matrix != 'index' GROUP BY 1, 2"
-    assert sorted(named) == sorted(sql(f"{laid_out} HAVING count(DISTINCT matrix) = 4"))
+    assert sorted(named) == sorted(db.sql(f"{laid_out} HAVING count(DISTINCT matrix) = 4"))
 
 
 @pytest.mark.parametrize(("gpu", "wave"), MODES)
-def test_every_element_has_a_place_and_no_two_share_bits(db, sql, gpu, wave):
-    for layout in distinct_layouts(db, sql, gpu, wave):
+def test_every_element_has_a_place_and_no_two_share_bits(db, gpu, wave):
+    for layout in distinct_layouts(db, gpu, wave):
         places = list(layout.places())
         rows, columns = layout.instruction.size_of(layout.rule.matrix)
         elements = set(product(range(layout.instruction.blocks), range(rows), range(columns)))
@@ -62,22 +55,22 @@ def test_every_element_has_a_place_and_no_two_share_bits(db, sql, gpu, wave):
 
 
 @pytest.mark.parametrize(("gpu", "wave"), MODES)
-def test_the_formulas_give_the_places(db, sql, gpu, wave):
-    for layout in distinct_layouts(db, sql, gpu, wave):
+def test_the_formulas_give_the_places(db, gpu, wave):
+    for layout in distinct_layouts(db, gpu, wave):
         code = compile(", ".join(layout.formulas().values()), "formulas", "eval")
         for index, place in list(enumerate(layout.places()))[::7]:
             assert eval(code, place._asdict() | {"copy": index % layout.copies}) == place[4:7], layout
 
 
 @pytest.mark.parametrize(("gpu", "wave"), MODES)
-def test_a_matrix_fills_its_operand(sql, gpu, wave):
+def test_a_matrix_fills_its_operand(db, gpu, wave):
     sizes = {}
-    for mnemonic, role, register_class in sql(f"""SELECT DISTINCT o.mnemonic, role, register_class
+    for mnemonic, role, register_class in db.sql(f"""SELECT DISTINCT o.mnemonic, role, register_class
         FROM instruction_modes JOIN instruction_operands o USING (source, target, instruction)
         WHERE gpu = '{gpu}' AND wave = {wave} AND role IN ('src0', 'src1', 'src2', 'vdst', 'idx')
         AND o.mnemonic IN (SELECT mnemonic FROM matrix_instructions WHERE gpu = '{gpu}')"""):
         sizes.setdefault((mnemonic, role), set()).add(int(re.search(r"_(\d+)", register_class)[1]))
-    layouts = sql(f"""SELECT mnemonic, matrix, stride, slot_bits, is_sparse FROM matrix_layouts
+    layouts = db.sql(f"""SELECT mnemonic, matrix, stride, slot_bits, is_sparse FROM matrix_layouts
         JOIN matrix_instructions USING (mnemonic, gpu) WHERE gpu = '{gpu}' AND wave = {wave} AND slot_bits NOT NULL""")
     assert layouts
     for mnemonic, matrix, stride, slot_bits, is_sparse in layouts:
@@ -114,8 +107,8 @@ def test_worked_values(db, mnemonic, gpu, options, element, expected):
     assert [place[4:] for place in layout.places() if place[:4] == element] == expected
 
 
-def test_cycles_are_not_passes(sql):
-    assert sql("""SELECT gpu, cycles, operations_per_cycle FROM matrix_instructions
+def test_cycles_are_not_passes(db):
+    assert db.sql("""SELECT gpu, cycles, operations_per_cycle FROM matrix_instructions
         WHERE mnemonic IN ('v_mfma_f32_32x32x8_bf16', 'v_mfma_f64_16x16x4_f64') AND gpu IN ('gfx942', 'gfx950')
         ORDER BY mnemonic, gpu""") == [("gfx942", 32, 512), ("gfx950", 32, 512), ("gfx942", 32, 64), ("gfx950", 64, 32)]
 

@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from isa_db.codec.instruction import OperandValue, RegisterRange
-from isa_db.isa.bits import ones
+from isa_db.isa.bits import ones, signed
 from isa_db.isa.formulas import Convention
 from isa_db.semantics.lane.context import Context, Passed, half_lsb
 from isa_db.semantics.lane.modifiers import BYTE, Selection
@@ -40,7 +40,8 @@ class Destination:
         register, (lsb, width) = self._register, self.selection
         stored = self._type.pack([self._finish(number) for number in numbers])
         whole = HALF if register.half else 1 if register.parts == (SCC,) else WORD * register.count
-        bits = IntegerType("", width, self._extends_sign).convert(stored) << (lsb - half_lsb(register))
+        part = signed(stored, width) if self._extends_sign else stored & ones(width)
+        bits = part << (lsb - half_lsb(register))
         if self._keeps_rest and width < whole:
             written = bits_of(register.parts, lsb, width)
             bits |= self._context.registers.read_to_keep(register.text, written, self._type) & ~(ones(width) << lsb)

@@ -3,7 +3,7 @@
 from isa_db.codec.constants import FIRST_FLOAT, LITERAL64, inline_constants
 from isa_db.codec.instruction import OperandKind, OperandValue
 from isa_db.errors import IsadbError
-from isa_db.isa.bits import ones
+from isa_db.isa.bits import ones, signed
 from isa_db.isa.formulas import Convention
 from isa_db.semantics.lane.context import Context, Passed, half_lsb
 from isa_db.semantics.lane.modifiers import BYTE, Selection
@@ -43,7 +43,7 @@ def _selected(context: Context, operand: OperandValue, position: int, type_: Ope
     if selection := modifiers.take_selection(f"src{position}_sel"):
         width = min(selection.width, type_.width)
         bits = fetch(context, operand, type_, Selection(selection.lsb, width))
-        return IntegerType("", width, is_signed="sext" in operand.modifiers).decode(bits) & ones(type_.width)
+        return signed(bits, width) & ones(type_.width) if "sext" in operand.modifiers else bits
     lsb = 0
     if type_.width == HALF or (register and register.half):
         is_high = modifiers.take_bit("op_sel", position)
@@ -105,7 +105,7 @@ def _number(context: Context, operand: OperandValue, type_: OperandType) -> int:
         return literal
     if isinstance(element, FloatType):
         return literal << WORD
-    return IntegerType("", WORD, element.is_signed).decode(literal)
+    return signed(literal, WORD) if element.is_signed else literal
 
 
 def _inline(context: Context, operand: OperandValue, code: int, type_: OperandType) -> int:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache, partial, reduce
 from typing import TypeVar
 
-from isa_db.isa.bits import ones
+from isa_db.isa.bits import ones, signed
 from isa_db.semantics.notation import reals
 from isa_db.semantics.notation.reals import INFINITY, NAN, Number, Real, Stored, first_nan, power_of_two, rank
 from isa_db.semantics.notation.types import FloatType, FormulaError, IntegerType, ScalarType, integer
@@ -38,7 +38,7 @@ def bounded(value: _Value) -> _Value:
 
 
 def _signed(bits: int, width: int) -> int:
-    return IntegerType("", width, is_signed=True).convert(bits) if bit_count(width) else 0
+    return signed(integer(bits), width) if bit_count(width) else 0
 
 
 def _reverse(bits: int, width: int) -> int:
@@ -104,8 +104,8 @@ def _frexp_exponent(number: Number) -> int:
 
 
 def _ldexp(number: Number, exponent: int) -> Real:
-    bounded = min(max(integer(exponent), -_BEYOND_EVERY_FORMAT), _BEYOND_EVERY_FORMAT)
-    return reals.multiply(Real.of(number), Real.of(power_of_two(bounded)))
+    limited = min(max(integer(exponent), -_BEYOND_EVERY_FORMAT), _BEYOND_EVERY_FORMAT)
+    return reals.multiply(Real.of(number), Real.of(power_of_two(limited)))
 
 
 def _scale(number: Number) -> Real:
@@ -154,7 +154,9 @@ def _sin_turns(turns: float) -> float:
         return math.nan
     halves = round(2 * turns)
     rest = turns - halves / 2
-    return math.sin(math.tau * (-rest if halves % 2 else rest)) if rest else 0.0 if turns else turns
+    if not rest:
+        return 0.0 if turns else turns  # only -0 gives -0
+    return math.sin(math.tau * (-rest if halves % 2 else rest))
 
 
 def _cos_turns(turns: float) -> float:

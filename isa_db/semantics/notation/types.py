@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.isa.bits import ones
+from isa_db.isa.bits import ones, signed
 from isa_db.semantics.notation.reals import NAN, Number, Real, Stored, floor_log2, power_of_two
 
 _INTEGER_NAME = re.compile(r"([biu])([1-9][0-9]?)")
@@ -33,7 +33,7 @@ class IntegerType:
     is_plain_bits: bool = False  # no number, so clamp leaves it alone
 
     def decode(self, bits: int) -> int:
-        return bits - (1 << self.width) if self.is_signed and bits >> (self.width - 1) else bits
+        return signed(bits, self.width) if self.is_signed else bits
 
     def encode(self, number: Number) -> int:
         return integer(number) & ones(self.width)
