@@ -1,19 +1,43 @@
 """A source file as a module, whose places are lines."""
 
-from collections.abc import Mapping
+import io
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from isa_db.analysis.finding import Position
 from isa_db.analysis.module import Module
+from isa_db.asm.assembler import assemble
 from isa_db.asm.assembly import Assembly
 from isa_db.asm.locations import Location
+from isa_db.asm.source import Folders, SourceText
 from isa_db.codec.codec import Codec
 from isa_db.codec.codecs import Codecs
+from isa_db.errors import warn
 from isa_db.listing.code_object import CodeObject
+from isa_db.listing.inputs import LoadedFile
 from isa_db.listing.targets import CodeTarget
 from isa_db.objects.model import ObjectSymbol, SymbolType
 from isa_db.objects.stretches import Stretch
 from isa_db.objects.target import settings_of
 from isa_db.objects.waves import OLD_KERNEL_HEADER_SIZE
+
+
+def assemble_file(
+    file: LoadedFile,
+    codecs: Codecs,
+    include: Sequence[str | os.PathLike[str]],
+    confine: bool,
+    defsym: Mapping[str, int],
+) -> Assembly:
+    """It may also include from its own folder."""
+    own_folder = [Path(file.name).parent] if Path(file.name).is_file() else []
+    text = io.TextIOWrapper(io.BytesIO(file.data), encoding="utf-8", errors="surrogateescape")
+    folders = Folders([*include, *own_folder], confine)
+    assembly = assemble(SourceText(file.name, text), codecs, folders, defsym, version=None)
+    for warning in assembly.warnings:
+        warn(f"{warning.file}:{warning.line}: {warning.message}")
+    return assembly
 
 
 class SourceModule(Module):
@@ -32,9 +56,8 @@ class SourceModule(Module):
             return SymbolType.FUNCTION
         if symbol.type != SymbolType.FUNCTION or symbol.section < 0:
             return symbol.type
-        start = self._assembly.object.sections[symbol.section].data[
-            symbol.offset : symbol.offset + OLD_KERNEL_HEADER_SIZE
-        ]
+        data = self._assembly.object.sections[symbol.section].data
+        start = data[symbol.offset : symbol.offset + OLD_KERNEL_HEADER_SIZE]
         return SymbolType.OLD_KERNEL if start == bytes(OLD_KERNEL_HEADER_SIZE) else symbol.type
 
     def _place_at(self, section: int, offset: int) -> Position:

@@ -35,13 +35,12 @@ class Checking(Opened):
         as for `assembly`; a source file may also include from its own folder. With `forks`, it uses every core.
         """
         from isa_db.analysis.checker import Checker
-        from isa_db.analysis.inputs import SourceOptions, read_modules
+        from isa_db.analysis.inputs import read_modules
         from isa_db.codec.codecs import Codecs
         from isa_db.isa.gpus import configure
         from isa_db.listing.parallel import usable_cores
 
-        options = SourceOptions(list(include), confine, defsym or {})
-        modules = read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, options)
+        modules = read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, include, confine, defsym)
         if to is None:
             return Checker().check(modules, usable_cores() if forks else 1)
         configure(self._catalog.table_set, to)  # refuses a wrong name before any work
@@ -60,9 +59,9 @@ class Checking(Opened):
         defsym: Mapping[str, int] | None = None,
     ) -> Iterator[KernelSummary]:
         """The registers, occupancy, arguments and instruction mix of each kernel. It takes what `check` takes."""
-        from isa_db.analysis.inputs import SourceOptions, read_modules
+        from isa_db.analysis.inputs import read_modules
         from isa_db.analysis.summary import summarize_kernels
         from isa_db.codec.codecs import Codecs
 
-        options = SourceOptions(list(include), confine, defsym or {})
-        return summarize_kernels(read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, options))
+        codecs = Codecs(self._catalog, gpu, mattr, wave)
+        return summarize_kernels(read_modules(files, codecs, kernel, include, confine, defsym))

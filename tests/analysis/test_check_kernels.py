@@ -119,6 +119,13 @@ def test_includes_symbols_and_macros(isadb, tmp_path):
     assert (result.exit_code, result.stderr) == (1, "1 error, 0 warnings\n")
 
 
+def test_python_takes_one_folder_as_it_does_for_assembly(tmp_path):
+    (tmp_path / "use.inc").write_text("ds_read_b32 v0, v1\nv_mov_b32 v1, v0")
+    with Database() as database:
+        for folder in tmp_path, str(tmp_path):
+            assert len(list(database.check(b'.include "use.inc"', "gfx900", include=folder))) == 1
+
+
 @pytest.mark.parametrize("command", ["check", "kernels"])
 @pytest.mark.parametrize(
     ("stdin", "options", "words"),
