@@ -7,7 +7,7 @@ from isa_db.analysis.descriptors import unmatched_kernels
 from isa_db.analysis.finding import Finding
 from isa_db.analysis.module import Module
 from isa_db.analysis.routine import Routine
-from isa_db.analysis.rules import RULES, RoutineRule
+from isa_db.analysis.rules import rules_for
 from isa_db.analysis.steps import Steps
 from isa_db.codec.codec import Codec
 from isa_db.isa.memo import Memo
@@ -22,7 +22,7 @@ class Checker:
 
     def __init__(self) -> None:
         self._steps = Memo(Steps)
-        self._rules = Memo[Codec, list[RoutineRule]](lambda codec: [make(codec) for make in RULES])
+        self._rules = Memo(rules_for)
 
     def check(self, modules: Iterable[Module], processes: int = 1) -> Iterator[Finding]:
         jobs = ((module, stretch) for module in modules for stretch in (*module.stretches, None))
@@ -49,5 +49,5 @@ class Checker:
 
     def _findings(self, routine: Routine) -> list[Finding]:
         """Each once, though a `.rept` may give it many times."""
-        found = dict.fromkeys(finding for rule in self._rules[routine.codec] for finding in rule.check(routine))
+        found = dict.fromkeys(finding for rule in self._rules[routine.codec] for finding in rule(routine))
         return sorted(found, key=lambda each: (each.place.file, each.place.line or each.place.address or 0))

@@ -7,7 +7,6 @@ from isa_db.analysis.finding import Finding, Position, RuleName, Severity
 from isa_db.analysis.module import Module
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
-from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import RegisterFile
 from isa_db.objects.descriptor import DIRECTIVE_PREFIX, SYMBOL_SUFFIX
 
@@ -23,22 +22,18 @@ _MAY_BE_UNSTATED = "kernarg_size"  # where 0 means that the descriptor does not 
 _Complaint = tuple[str, str, str | None]  # the field of the descriptor, a message and a fix
 
 
-class DescriptorRule:
-    def __init__(self, codec: Codec) -> None:
-        self._gpu = codec.gpu
-
-    def check(self, routine: Routine) -> Iterator[Finding]:
-        declaration = routine.declaration
-        if declaration is None or declaration.metadata is None:
-            return
-        for severity, complaints in (
-            (Severity.ERROR, _disagreements(declaration)),
-            (Severity.ERROR, _stray_arguments(declaration)),
-            (Severity.WARNING, _understatements(routine, declaration)),
-        ):
-            for field, message, fix in complaints:
-                place = declaration.place_of(field)
-                yield Finding(RuleName.DESCRIPTOR, severity, message, fix, routine.name, self._gpu, place)
+def check_descriptor(routine: Routine) -> Iterator[Finding]:
+    declaration = routine.declaration
+    if declaration is None or declaration.metadata is None:
+        return
+    for severity, complaints in (
+        (Severity.ERROR, _disagreements(declaration)),
+        (Severity.ERROR, _stray_arguments(declaration)),
+        (Severity.WARNING, _understatements(routine, declaration)),
+    ):
+        for field, message, fix in complaints:
+            place = declaration.place_of(field)
+            yield Finding(RuleName.DESCRIPTOR, severity, message, fix, routine.name, routine.codec.gpu, place)
 
 
 def unmatched_kernels(module: Module) -> Iterator[Finding]:

@@ -1,10 +1,10 @@
 """The control-flow graph of a routine."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from isa_db.analysis.register_sets import SGPRS
@@ -58,6 +58,14 @@ class Graph:
         """Those that a path from the first reaches, or all if one may lead anywhere."""
         reached = [block for number, block in enumerate(self.blocks) if self._walk.is_under(number, 0)]
         return self.blocks if any(block.stop - 1 in self.exits for block in reached) else reached
+
+    def live_indices(self) -> Iterator[int]:
+        """Of the steps in the live blocks."""
+        return chain.from_iterable(range(block.start, block.stop) for block in self.live_blocks)
+
+    def onward(self, blocks: Iterable[BasicBlock]) -> dict[int, list[int]]:
+        """From the last step of each of these blocks to the steps that may follow it."""
+        return {block.stop - 1: [self.blocks[each].start for each in block.successors] for block in blocks}
 
     def loops(self) -> list[Loop]:
         """In the order of their heads. A loop holds the blocks of those inside it."""

@@ -111,13 +111,8 @@ class Module:
         """A global label without a type starts no routine: code may run into it."""
         groups: list[list[Stretch]] = []
         for stretch in self.code.functions:
-            last = groups[-1][-1] if groups else None
             is_start = stretch.kind == StretchKind.KERNEL or any(name in self._function_sizes for name in stretch.names)
-            if (
-                last
-                and not is_start
-                and (last.section, last.offset + len(last.data)) == (stretch.section, stretch.offset)
-            ):
+            if groups and not is_start and _runs_into(groups[-1][-1], stretch):
                 groups[-1].append(stretch)
             elif stretch.data:
                 groups.append([stretch])
@@ -128,8 +123,14 @@ class Module:
         for stretch in stretches:
             size = self._function_sizes.get(stretch.name) or len(stretch.data)
             yield stretch._replace(data=stretch.data[:size])
-            if (rest := stretch.data[size:])[_WORD:] != rest[:-_WORD]:
+            rest = stretch.data[size:]
+            is_padding = rest[_WORD:] == rest[:-_WORD]
+            if not is_padding:
                 yield stretch._replace(data=rest, offset=stretch.offset + size, names=(), kind=StretchKind.FUNCTION)
+
+
+def _runs_into(first: Stretch, second: Stretch) -> bool:
+    return first.section == second.section and first.offset + len(first.data) == second.offset
 
 
 def _is_split(declaration: Declaration | None) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from isa_db.analysis.finding import Finding, RuleName, Severity
@@ -29,8 +28,7 @@ class _Change(NamedTuple):
     fix: str | None = None
 
 
-@dataclass
-class _Group:
+class _Group(NamedTuple):
     first: Finding
     mnemonics: Counter[str]
 
@@ -56,13 +54,13 @@ class Port:
         self._groups: dict[_Change, _Group] = {}
 
     def add(self, routine: Routine) -> None:
-        for block in routine.graph.live_blocks:
-            for index, step in enumerate(routine.steps[block.start : block.stop], block.start):
-                for change in self._changes[step] if step.mnemonic else ():
-                    if change not in self._groups:
-                        first = routine.finding(RuleName.PORT, index, "", change.fix, severity=change.severity)
-                        self._groups[change] = _Group(first, Counter())
-                    self._groups[change].mnemonics[step.mnemonic] += 1
+        for index in routine.graph.live_indices():
+            step = routine.steps[index]
+            for change in self._changes[step] if step.mnemonic else ():
+                if change not in self._groups:
+                    first = routine.finding(RuleName.PORT, index, "", change.fix, severity=change.severity)
+                    self._groups[change] = _Group(first, Counter())
+                self._groups[change].mnemonics[step.mnemonic] += 1
 
     def take_findings(self) -> Iterator[Finding]:
         """Those since the last call, each at its first use."""

@@ -9,7 +9,6 @@ from isa_db.analysis.declaration import Declaration
 from isa_db.analysis.finding import Finding, RuleName, Severity
 from isa_db.analysis.register_sets import FLAT_SCRATCH, VCC, XNACK_MASK, extent, names_of, numbered, whole
 from isa_db.analysis.routine import Routine
-from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import RegisterFile
 from isa_db.isa.effects import Effect
 from isa_db.objects.descriptor import DIRECTIVE_PREFIX
@@ -19,15 +18,11 @@ _RESERVES = {"reserve_vcc": VCC, "reserve_flat_scratch": FLAT_SCRATCH, "reserve_
 _ROUNDED = "it works only because registers are granted in blocks"
 
 
-class RegisterRule:
-    def __init__(self, codec: Codec) -> None:
-        pass
-
-    def check(self, routine: Routine) -> Iterator[Finding]:
-        if declaration := routine.declaration:
-            if Effect.ALLOCATES_REGISTERS not in routine.effects:
-                yield from _vector_findings(routine, declaration)
-            yield from _scalar_findings(routine, declaration)
+def check_registers(routine: Routine) -> Iterator[Finding]:
+    if declaration := routine.declaration:
+        if Effect.ALLOCATES_REGISTERS not in routine.effects:
+            yield from _vector_findings(routine, declaration)
+        yield from _scalar_findings(routine, declaration)
 
 
 def _vector_findings(routine: Routine, declaration: Declaration) -> Iterator[Finding]:
@@ -81,7 +76,7 @@ def _excess(routine: Routine, file: RegisterFile, room: int, cause: str, fix: st
     beyond = whole(file) & ~numbered(file, 0, room)
     index = routine.first_use(beyond)
     step = routine.steps[index]
-    touched = (step.reads | step.writes) & beyond
+    touched = step.uses & beyond
     message = f"{step.mnemonic} uses {names_of(touched)}, but {cause}"
     if (highest := extent(routine.used_registers, file)) > extent(touched, file):
         message += f"; the code goes up to {file}{highest - 1}"

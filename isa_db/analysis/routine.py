@@ -1,9 +1,8 @@
 """A kernel or function as the rules see it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import chain
 from operator import or_
 
 from isa_db.analysis.declaration import Declaration
@@ -23,12 +22,10 @@ class Routine:
     steps: list[Step]
     offsets: list[int]  # of each step, in its section
     locate: Callable[[int], Position]  # from such an offset
-    declaration: Declaration | None = None  # of a kernel
-    is_function: bool = False  # its symbol says so, so it keeps to the calling convention
-    is_split: bool = False  # its workgroups may span compute units, so it has no LDS
-    relocated: Mapping[int, int | None] = field(
-        default_factory=dict
-    )  # where a linker will send the branch at an offset
+    declaration: Declaration | None  # of a kernel
+    is_function: bool  # its symbol says so, so it keeps to the calling convention
+    is_split: bool  # its workgroups may span compute units, so it has no LDS
+    relocated: Mapping[int, int | None]  # where a linker will send the branch at an offset
 
     @cached_property
     def graph(self) -> Graph:
@@ -37,7 +34,7 @@ class Routine:
     @cached_property
     def live_steps(self) -> list[Step]:
         """Less the padding and data that no path reaches."""
-        return list(chain.from_iterable(self.steps[block.start : block.stop] for block in self.graph.live_blocks))
+        return [self.steps[index] for index in self.graph.live_indices()]
 
     @cached_property
     def distinct_steps(self) -> set[Step]:
@@ -49,12 +46,11 @@ class Routine:
 
     @cached_property
     def used_registers(self) -> int:
-        return reduce(or_, (step.reads | step.writes for step in self.distinct_steps), 0)
+        return reduce(or_, (step.uses for step in self.distinct_steps), 0)
 
     def first_use(self, registers: int) -> int:
         """The index of the first live step that touches any of these `used_registers`."""
-        live = (index for block in self.graph.live_blocks for index in range(block.start, block.stop))
-        return next(index for index in live if (self.steps[index].reads | self.steps[index].writes) & registers)
+        return next(index for index in self.graph.live_indices() if self.steps[index].uses & registers)
 
     def returns_at(self, index: int) -> bool:
         step = self.steps[index]
@@ -69,9 +65,6 @@ class Routine:
         """As in `ds_read_b32 at line 3`, for a message about another step."""
         return f"{self.steps[index].mnemonic} at {self.place(index).seen_from(self.place(seen_from))}"
 
-    def quote(self, index: int) -> Quote:
-        return Quote(self.place(index), self.steps[index].text)
-
     def finding(
         self,
         rule: RuleName,
@@ -83,5 +76,5 @@ class Routine:
         severity: Severity = Severity.ERROR,
     ) -> Finding:
         """About the step at `index`, and the earlier one at `cause`."""
-        quotes = tuple(self.quote(each) for each in (cause, index) if each is not None)
+        quotes = tuple(Quote(self.place(each), self.steps[each].text) for each in (cause, index) if each is not None)
         return Finding(rule, severity, message, fix, self.name, self.codec.gpu, self.place(index), quotes)

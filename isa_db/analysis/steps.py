@@ -48,6 +48,10 @@ class Step:
         self.sources = self.reads & ~union(kept) if kept else self.reads
 
     @property
+    def uses(self) -> int:
+        return self.reads | self.writes
+
+    @property
     def text(self) -> str:
         return self.instruction.marked_text or self.instruction.data.hex(" ")
 

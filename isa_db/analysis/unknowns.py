@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from isa_db.analysis.finding import Finding, RuleName, Severity
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Flow
-from isa_db.codec.codec import Codec
 from isa_db.isa.effects import Effect
 
 _CALL = "calls code that may do anything, so what follows is checked as if nothing were pending"
@@ -15,16 +14,12 @@ _INDEXED = "chooses registers at run time, so their waits, hazards and number ar
 _INVALID = "is no instruction, so the path ends here"
 
 
-class UnknownsRule:
-    def __init__(self, codec: Codec) -> None:
-        pass
-
-    def check(self, routine: Routine) -> Iterator[Finding]:
-        for cause, (first, *others) in _unknowns(routine).items():
-            step = routine.steps[first]
-            count = f" (and {len(others):,} more like it)" if others else ""
-            message = f"{step.mnemonic or step.text} {cause}{count}"
-            yield routine.finding(RuleName.WAIT, first, message, severity=Severity.WARNING)
+def check_unknowns(routine: Routine) -> Iterator[Finding]:
+    for cause, (first, *others) in _unknowns(routine).items():
+        step = routine.steps[first]
+        count = f" (and {len(others):,} more like it)" if others else ""
+        message = f"{step.mnemonic or step.text} {cause}{count}"
+        yield routine.finding(RuleName.WAIT, first, message, severity=Severity.WARNING)
 
 
 def _unknowns(routine: Routine) -> dict[str, list[int]]:

@@ -13,15 +13,13 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from mutations import GPUS, llc, to_ir
+from mutations import FUNCTION, GPUS, llc, readable, to_ir, with_xnack
 
 from isa_db import Database, IsadbError
 
 KERNELS = [Path(__file__).parent / "kernels" / "hazards.cl"]
-WITH_XNACK = ("gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1010")  # llc's default allows it
 PASS = "post-RA-hazard-rec"
 
-_FUNCTION = re.compile(r"^\w+:.*?\n(.*?)^(?:\t\.section|\.Lfunc_end)", re.MULTILINE | re.DOTALL)
 _MACHINE_INSTRUCTION = re.compile(r"^ +((?:.* = )?(?:[a-z]+ )*([A-Z]\w+) .*?)(?: :: .*| \{)?$", re.MULTILINE)
 _UNFIT = re.compile(
     r"BUNDLE|KILL|IMPLICIT|SI_|WAIT|BRANCH|PC_|ENDPGM|GPR_IDX|MOVREL|indirect|_NOP|%|@|WAVE_BARRIER|CLAUSE|VGPR_MSB"
@@ -36,7 +34,7 @@ _FILLERS = ("$sgpr90 = S_MOV_B32 0", "$vgpr90 = V_MOV_B32_e32 0, implicit $exec"
 
 
 def bodies(assembly):
-    for body in _FUNCTION.findall(assembly):
+    for _, body in FUNCTION.findall(assembly):
         yield [line for each in body.splitlines() if (line := each.partition(";")[0].strip())]
 
 
@@ -109,9 +107,7 @@ def findings(database, programs, gpu, wave=None):
         for number, lines in enumerate(programs)
     )
     found = [[] for _ in programs]
-    for finding in database.check(
-        f"{source}s_endpgm".encode(), f"{gpu}:xnack+" if gpu in WITH_XNACK else gpu, wave=wave
-    ):
+    for finding in database.check(f"{source}s_endpgm".encode(), with_xnack(database, gpu), wave=wave):
         if finding.rule == "hazard":
             found[int(finding.kernel[1:])].append(finding)
     return found
@@ -137,11 +133,6 @@ def sweep(database, machine_code, gpu, wave=None):
             else:
                 verdict = "missed" if is_needed(module + function, number, gpu, wave) else "needless"
                 yield verdict, " | ".join(lines[max(index - 4, 0) : index + 4])
-
-
-def readable(machine_code):
-    """Less two things that llc writes and cannot read back."""
-    return re.sub(r"^ *scavengeFI:.*\n|(implicit[\w -]* \$vcc)_lo", r"\1", machine_code, flags=re.MULTILINE)
 
 
 def is_legal(codec, lines):

@@ -20,8 +20,7 @@ from isa_db import Database
 
 GPUS = ("gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250")
 KERNELS = sorted((Path(__file__).parent / "kernels").glob("*.cl"))
-
-_FUNCTION = re.compile(r"^(\w+):.*?\n(.*?)^(?:\t\.section|\.Lfunc_end)", re.MULTILINE | re.DOTALL)
+FUNCTION = re.compile(r"^(\w+):.*?\n(.*?)^(?:\t\.section|\.Lfunc_end)", re.MULTILINE | re.DOTALL)
 _WAIT = re.compile(r"\s*s_wait(cnt|cnt_vscnt|_\w+cnt)\b")
 _NOP = re.compile(r"\s*[sv]_nop\b")
 _FOR_MEMORY = re.compile(r"\s*(s_barrier|buffer_(wbinv|gl._inv))")
@@ -56,18 +55,20 @@ def llc(text, gpu, wave, *options):
     return run("llc-22", f"-mtriple=amdgcn-amd-{system}", f"-mcpu={gpu}", *attributes, *options, stdin=text)
 
 
+def readable(machine_code):
+    """Less two things that llc writes and cannot read back."""
+    return re.sub(r"^ *scavengeFI:.*\n|(implicit[\w -]* \$vcc)_lo", r"\1", machine_code, flags=re.MULTILINE)
+
+
 def with_only_needed_waits(ir, gpu, wave=None):
     machine_code = llc(ir, gpu, wave, "-stop-before=si-insert-waitcnts")
     bare = re.sub(r"^ *S_WAIT\w*_soft .*\n", "", machine_code, flags=re.MULTILINE)
-    # Two things that llc writes and cannot read back.
-    bare = re.sub(r"^ *scavengeFI:.*\n", "", bare, flags=re.MULTILINE)
-    bare = re.sub(r"(implicit[\w -]* \$vcc)_lo", r"\1", bare)
-    return llc(bare, gpu, wave, "-x", "mir", "-start-before=si-insert-waitcnts")
+    return llc(readable(bare), gpu, wave, "-x", "mir", "-start-before=si-insert-waitcnts")
 
 
 def functions(assembly):
     """Each as a source of its own."""
-    for name, body in _FUNCTION.findall(assembly):
+    for name, body in FUNCTION.findall(assembly):
         lines = [line for line in body.splitlines() if line.partition(";")[0].strip()]
         is_kernel = f".amdhsa_kernel {name}\n" in assembly
         yield [f"{name}:" if is_kernel else f".type {name},@function\n{name}:", *lines], is_kernel
@@ -97,10 +98,14 @@ def errors(database, texts, gpu, wave=None):
     return [each for each in database.check(files, gpu, wave=wave) if each.severity == "error"]
 
 
-def missed(database, chosen, gpu, wave=None):
+def with_xnack(database, gpu):
     """A function on its own has lost the descriptor which says that XNACK may be on."""
-    gpu += ":xnack+" * ("xnack-support" in database.codec(gpu).features)
-    found = {int(each.place.file) for each in errors(database, [mutant.text for mutant in chosen], gpu, wave)}
+    return f"{gpu}:xnack+" if "xnack-support" in database.codec(gpu).features else gpu
+
+
+def missed(database, chosen, gpu, wave=None):
+    texts = [mutant.text for mutant in chosen]
+    found = {int(each.place.file) for each in errors(database, texts, with_xnack(database, gpu), wave)}
     return [mutant for index, mutant in enumerate(chosen) if index not in found]
 
 

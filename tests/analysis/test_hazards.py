@@ -1,5 +1,4 @@
 import csv
-import json
 import random
 import re
 from collections import Counter
@@ -31,11 +30,6 @@ k: s_load_dword s4, s[0:1], 0
 def db():
     with Database() as database:
         yield database
-
-
-@pytest.fixture(scope="module")
-def sql(isadb):
-    return lambda text: [tuple(row.values()) for row in json.loads(isadb("sql", text, "--format", "json").stdout)]
 
 
 def hazards(db, text, gpu=None):
@@ -71,25 +65,25 @@ def test_a_hazard_is_found_and_its_fix_is_the_least(db, case):
     assert hazards(db, inserted(lines, finding.place.line, shortened(fix)), gpu)
 
 
-def test_every_rule_has_a_case_and_every_kind_a_use(sql):
+def test_every_rule_has_a_case_and_every_kind_a_use(db):
     rules = read_table("hazards/rules")
     names = {rule["name"] for rule in rules}
-    assert names == {name for (name,) in sql("SELECT rule FROM hazards")} == {case["rule"] for case in CASES} - {""}
+    assert names == {name for (name,) in db.sql("SELECT rule FROM hazards")} == {case["rule"] for case in CASES} - {""}
     columns = "first", "second", "needs", "through", "replaced_by"
     used = {kind for rule in rules for name in columns for kind in re.findall(r"[a-z]\w+", rule.get(name, ""))}
-    assert used | {"nop"} == {kind for (kind,) in sql("SELECT DISTINCT kind FROM hazard_member")}
+    assert used | {"nop"} == {kind for (kind,) in db.sql("SELECT DISTINCT kind FROM hazard_member")}
 
 
-def test_an_mfma_is_of_the_kind_that_its_cycles_say(sql):
-    rows = sql("""SELECT mnemonic, gpu, cycles / 4, group_concat(first) FROM matrix_instructions
+def test_an_mfma_is_of_the_kind_that_its_cycles_say(db):
+    rows = db.sql("""SELECT mnemonic, gpu, cycles / 4, group_concat(first) FROM matrix_instructions
         JOIN instruction_hazards USING (mnemonic, gpu) WHERE gpu IN ('gfx90a', 'gfx942', 'gfx950') AND role = 'first'
         AND rule = 'mfma-valu-read' AND only_as IS NULL AND a_type != 'f64' GROUP BY 1, 2""")
     assert len(rows) > 100
     assert [row for row in rows if row[3] not in (f"xdl{row[2]}", f"sgemm{row[2]}")] == []
 
 
-def test_sql_says_which_forms_of_a_mnemonic_take_part(sql):
-    assert sql("""SELECT role, wait_states, only_as FROM instruction_hazards
+def test_sql_says_which_forms_of_a_mnemonic_take_part(db):
+    assert db.sql("""SELECT role, wait_states, only_as FROM instruction_hazards
         WHERE mnemonic = 'v_add_f32' AND gpu = 'gfx803' AND rule = 'vgpr-dpp' ORDER BY role""") == [
         ("first", 2, None),
         ("second", 2, "DPP instruction"),

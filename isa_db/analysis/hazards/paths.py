@@ -42,7 +42,7 @@ class Direction(NamedTuple):
 
 def directions(graph: Graph) -> tuple[Direction, Direction]:
     """Forward and backward, through the blocks that can be reached."""
-    forward = {block.stop - 1: [graph.blocks[each].start for each in block.successors] for block in graph.live_blocks}
+    forward = graph.onward(graph.live_blocks)
     backward: Links = {block.start: [] for block in graph.live_blocks}
     for last, starts in forward.items():
         for start in starts:

@@ -85,11 +85,8 @@ def _may_replay(routine: Routine) -> bool:
 
 def _finding(routine: Routine, breach: Breach, fix: list[str], others: int = 0) -> Finding:
     hazard, needs, *selections = breach.pair
-    first, second = routine.steps[breach.first], routine.steps[breach.second]
-    where = routine.place(breach.first).seen_from(routine.place(breach.second))
-    message = (
-        f"{second.mnemonic} comes too soon after {first.mnemonic} at {where} ({hazard.name}): {hazard.description}"
-    )
+    first, second = routine.mention(breach.first, breach.second), routine.steps[breach.second].mnemonic
+    message = f"{second} comes too soon after {first} ({hazard.name}): {hazard.description}"
     if any(each and not each.is_hardware for each in selections):
         message += f" ({names_of(breach.registers)})"
     message += f"; between them must be {hazard.requirement}"
@@ -98,7 +95,7 @@ def _finding(routine: Routine, breach: Breach, fix: list[str], others: int = 0) 
     if hazard.doubt:
         message += f"; {hazard.doubt}"
     if others:
-        message += f" ({others} more like it)"
+        message += f" ({others:,} more like it)"
     return routine.finding(
         RuleName.HAZARD, breach.second, message, "\n".join(fix), cause=breach.first, severity=Severity(hazard.severity)
     )

@@ -37,9 +37,8 @@ class Scan:
         self._operands = operands
         self._forward, self._backward = directions(routine.graph)
         alike = defaultdict(list)
-        for block in routine.graph.live_blocks:
-            for index in range(block.start, block.stop):
-                alike[traits[index]].append(index)
+        for index in routine.graph.live_indices():
+            alike[traits[index]].append(index)
         self._groups: dict[str, list[list[int]]] = defaultdict(list)
         for each, indices in alike.items():
             for kind in each.kinds:

@@ -26,7 +26,7 @@ _ACCESSES: dict[str, Callable[[Step], int]] = {
     "reads": attrgetter("reads"),
     "sources": attrgetter("sources"),
     "writes": attrgetter("writes"),
-    "uses": lambda step: step.reads | step.writes,
+    "uses": attrgetter("uses"),
     "reused": lambda step: step.sources & step.writes,
     "kept": lambda step: step.reads & ~step.sources,
 }

@@ -68,12 +68,12 @@ class _Paths:
         transfer = self._transfers.get(step)
         return transfer is not None and transfer.waits.get(self._counter, self._counter.most) < self._counter.most
 
-    def _reach(self, starts: Iterable[int], stop: Callable[[Step], bool]) -> dict[int, int]:
+    def _reach(self, starts: list[int], stop: Callable[[Step], bool]) -> dict[int, int]:
         """The steps that follow these, up to and with those that stop a path, each with one that it follows."""
         graph, steps = self._routine.graph, self._routine.steps
-        jumps = {block.stop - 1: [graph.blocks[each].start for each in block.successors] for block in graph.blocks}
+        jumps = graph.onward(graph.blocks)
         reached: dict[int, int] = {}
-        for start in reversed(list(starts)):
+        for start in reversed(starts):
             unseen = [start]
             while unseen:
                 index = unseen.pop()

@@ -25,7 +25,7 @@ class Conflict(NamedTuple):
 class Pending:
     def __init__(self, holds: Holds) -> None:
         self.holds = dict(holds)
-        self.unreadable = self.unwritable = 0
+        self.unreadable = self.unwritable = 0  # the registers of all holds, for a quick test
         self._summarize(self.holds)
 
     def conflicts(self, reads: int, writes: int, transfer: Transfer | None) -> Iterator[Conflict]:
