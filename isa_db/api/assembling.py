@@ -75,13 +75,9 @@ class Assembling(Opened):
 
         folders = Folders([include] if isinstance(include, str | os.PathLike) else include, confine)
         codecs = Codecs(self._catalog, gpu, mattr, wave)
-        symbols = dict(defsym or {})
-        for symbol, value in symbols.items():
-            if not isinstance(value, int) or not -(1 << 63) <= value < 1 << 64:
-                raise IsadbError(f"defsym needs a whole number of 64 bits for {symbol!r}")
         try:
             source = SourceText.of(name, text) if isinstance(text, str) else SourceText(name, text)
-            return assemble(source, codecs, folders, symbols, code_object_version)
+            return assemble(source, codecs, folders, defsym or {}, code_object_version)
         except MemoryError:
             pass  # so that what its traceback holds is freed first
         raise IsadbError(f"{name}: there is not enough memory to assemble it")

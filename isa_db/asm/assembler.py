@@ -43,6 +43,9 @@ def assemble(
     """
     if version not in (None, *VERSIONS):
         raise IsadbError(f"isadb writes code objects of versions {VERSIONS[0]} to {VERSIONS[-1]}, not {version}")
+    for symbol, value in symbols.items():
+        if not isinstance(value, int) or not -(1 << 63) <= value < 1 << 64:
+            raise IsadbError(f"defsym needs a whole number of 64 bits for {symbol!r}")
     foresight = Foresight(_guess_kernel_waves(source))
     for _ in range(MAX_PASSES):
         attempt = _Pass(source, codecs, folders, foresight)
@@ -108,8 +111,7 @@ class _Pass:
         references = fill_holes(program)
         for section in program.sections.all:
             if section.is_empty_in_file and section.data:
-                message = f"section {section.header.name} can hold only zeros"
-                self._report.error(message, self._report.place_of(section.positions[0]))
+                self._report.error(section.only_zeros_message, self._report.place_of(section.positions[0]))
         if self._report.errors:
             raise self._refusal()
         references += [kernel.entry for kernel in self._kernels]
@@ -180,7 +182,9 @@ def _guess_kernel_waves(source: SourceText) -> dict[str, int]:
     """Compilers write a kernel's descriptor after its code. A look ahead for its wave size saves a pass."""
     waves, kernel = {}, ""
     for block in source.blocks:
-        for name, is_wave32 in re.findall(_KERNEL_OR_WAVE, block) if ".amdhsa_" in block else ():
+        if ".amdhsa_" not in block:
+            continue
+        for name, is_wave32 in re.findall(_KERNEL_OR_WAVE, block):
             if name:
                 kernel = unquote(name)
             else:

@@ -6,8 +6,8 @@ from isa_db.asm.diagnostics import Place
 from isa_db.asm.layout import Reference
 from isa_db.asm.program import KernelBlock, Program, require_number
 from isa_db.errors import EncodeError
-from isa_db.objects.descriptor import SIZE, DescriptorError
-from isa_db.objects.model import RelocationType
+from isa_db.objects.descriptor import DescriptorError
+from isa_db.objects.model import DESCRIPTOR_SIZE, RelocationType
 
 
 class WrittenKernel(NamedTuple):
@@ -19,7 +19,9 @@ class WrittenKernel(NamedTuple):
     @property
     def wave(self) -> int | None:
         """If it states one."""
-        return {None: None, 0: 64}.get(self.stated.get("wavefront_size32"), 32)
+        if "wavefront_size32" not in self.stated:
+            return None
+        return 32 if self.stated["wavefront_size32"] else 64
 
 
 def write_descriptor(program: Program, block: KernelBlock) -> WrittenKernel:
@@ -33,11 +35,10 @@ def write_descriptor(program: Program, block: KernelBlock) -> WrittenKernel:
     section, start = block.start
     if not kernel.faults:
         try:
-            section.data[start : start + SIZE] = block.layout.write(kernel.stated)
+            section.data[start : start + DESCRIPTOR_SIZE] = block.layout.write(kernel.stated)
         except DescriptorError as error:
-            kernel.faults.append(
-                (str(error), block.fields[error.field][1] if error.field in block.fields else block.place)
-            )
+            place = block.fields[error.field][1] if error.field in block.fields else block.place
+            kernel.faults.append((str(error), place))
     section.unknown_bytes += kernel.faults
     return kernel
 

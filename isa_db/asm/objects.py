@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from isa_db.asm import dwarf
+from isa_db.asm.diagnostics import Place
 from isa_db.asm.layout import Reference, is_temporary
 from isa_db.asm.program import Program, TextBlock, require_number
 from isa_db.asm.symbols import Attributes, Definition
@@ -22,10 +23,10 @@ from isa_db.objects.model import (
     SymbolBinding,
     section_symbol,
 )
-from isa_db.objects.target import VERSIONS, make_target
+from isa_db.objects.target import HSA_TRIPLE, VERSIONS, make_target
 
 _UNRESOLVED_BRANCH = b"\xff\xff"  # what LLVM leaves for the linker to overwrite
-_TARGET_KEY, _TRIPLE = "amdhsa.target", "amdgcn-amd-amdhsa--"
+_TARGET_KEY = "amdhsa.target"
 
 
 def build_object(program: Program, references: list[Reference], version: int) -> ObjectFile:
@@ -70,18 +71,19 @@ def _metadata_note(program: Program, block: TextBlock) -> Iterator[Note]:
     try:
         document = parse_metadata("".join(f"{line}\n" for line in block.lines))
     except MetadataError as error:
-        place = block.place
-        if block.lines:
-            index = min(error.line, len(block.lines) - 1)
-            text = block.lines[index]
-            place = place._replace(
-                position=place.position + 1 + index, text=text, column=len(text) - len(text.lstrip()) + 1
-            )
-        program.report.error(str(error), place)
+        program.report.error(str(error), _place_in(block, error.line))
         return
     if program.gpu.is_overridden and _TARGET_KEY in document:
-        document[_TARGET_KEY] = _TRIPLE + program.gpu.target_id
+        document[_TARGET_KEY] = HSA_TRIPLE + program.gpu.target_id
     yield metadata_note(document)
+
+
+def _place_in(block: TextBlock, line: int) -> Place:
+    if not block.lines:
+        return block.place
+    line = min(line, len(block.lines) - 1)
+    text = block.lines[line]
+    return Place(block.place.position + 1 + line, text, len(text) - len(text.lstrip()) + 1)
 
 
 class _Symbols:
@@ -91,9 +93,8 @@ class _Symbols:
         self._program = program
         self._table = table = program.symbols
         self.listed: dict[str, ObjectSymbol] = {}
-        for name in dict.fromkeys(
-            [*table.definitions, *table.numbers, *table.attributes, *program.predefined.restarted]
-        ):
+        names = *table.definitions, *table.numbers, *table.attributes, *program.predefined.restarted
+        for name in dict.fromkeys(names):
             if not is_temporary(name) and (symbol := self._describe(table.definition(name))):
                 self.listed[name] = symbol
 

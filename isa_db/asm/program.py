@@ -164,7 +164,7 @@ class Program:
         self, kind: FixupKind | None, formula: BoundExpression, address: Address, size: int, column: int
     ) -> None:
         if address.section.is_empty_in_file:
-            raise EncodeError(f"section {address.section.header.name} can hold only zeros", column)
+            raise EncodeError(address.section.only_zeros_message, column)
         self.holes.append(Hole(kind, formula, address, size, self.report.place(column)))
 
     def pad(self, pattern: bytes, count: int, column: int) -> None:

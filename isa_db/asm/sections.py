@@ -19,10 +19,9 @@ TEXT = ObjectSection(".text", flags=SectionFlag.ALLOC | SectionFlag.CODE, alignm
 class Draft:
     """A section's bytes so far, divided into pieces: an instruction each, or what one directive adds."""
 
-    def __init__(self, header: ObjectSection, index: int, unique: int | None = None) -> None:
+    def __init__(self, header: ObjectSection, index: int) -> None:
         self.header = header  # all but its contents
         self.index = index
-        self.unique = unique  # tells sections of one name apart
         self.data = bytearray()
         self.reserved = 0  # zeros that take no room in the file
         self.ends = array("I")  # of each piece
@@ -45,6 +44,10 @@ class Draft:
     def is_empty_in_file(self) -> bool:
         return self.header.type == SectionType.NOBITS
 
+    @property
+    def only_zeros_message(self) -> str:
+        return f"section {self.header.name} can hold only zeros"
+
     def align_to(self, alignment: int) -> None:
         self.header = self.header._replace(alignment=max(alignment, self.header.alignment))
 
@@ -60,7 +63,7 @@ class Draft:
             self.data_pieces.add(len(self.ends))
             self.add(pattern * count, position)
         elif any(pattern):
-            raise EncodeError(f"section {self.header.name} can hold only zeros")
+            raise EncodeError(self.only_zeros_message)
         elif (self.size + len(pattern) * count) >> 48:
             raise EncodeError(f"section {self.header.name} would be larger than any GPU's memory")
         else:
@@ -82,12 +85,12 @@ class Sections:
         self._padding = 0
 
     def find(self, header: ObjectSection, unique: int | None = None) -> Draft:
-        """The section of this name and group, which is made if there is none."""
+        """The section of this name and group, which is made if there is none. `unique` tells such sections apart."""
         identity = header.name, header.group, unique
         if identity not in self._by_identity:
             if len(self.all) >= MAX_SECTIONS:
                 raise FatalError(f"there are more sections than the limit of {MAX_SECTIONS:,}")
-            self.all.append(Draft(header, len(self.all), unique))
+            self.all.append(Draft(header, len(self.all)))
             self._by_identity[identity] = self.all[-1]
         return self._by_identity[identity]
 

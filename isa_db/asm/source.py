@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from isa_db.errors import IsadbError
-from isa_db.lines import LINE_TOO_LONG, MAX_LINE
+from isa_db.lines import LINE_TOO_LONG, MAX_LINE, NOT_TEXT
 
 MAX_SOURCE = 512 << 20
 """Bytes of memory that the text of a source may take, with all that it includes."""
@@ -48,13 +48,13 @@ class SourceText:
         return ""
 
     def _add(self, block: str, is_cut: bool) -> None:
-        block = block.removesuffix("\n").removeprefix("" if self.blocks else "\ufeff")
+        block = block.removesuffix("\n")
+        if not self.blocks:
+            block = block.removeprefix("\ufeff")
         count = block.count("\n") + 1
         if (zero := block.find("\0")) >= 0:
             line = self.line_count + block.count("\n", 0, zero) + 1
-            raise IsadbError(
-                f"{self.name}:{line}: not UTF-8 text (it holds a zero byte, as binary and UTF-16 files do)"
-            )
+            raise IsadbError(f"{self.name}:{line}: {NOT_TEXT}")
         self.line_count += count
         if is_cut:
             raise IsadbError(f"{self.name}:{self.line_count}: {LINE_TOO_LONG}")

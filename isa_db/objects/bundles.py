@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
+from isa_db.objects.elf import require_bytes
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -29,19 +30,19 @@ class BundleEntry(NamedTuple):
 
 def read_bundle(data: memoryview) -> tuple[list[BundleEntry], int]:
     """The entries of the bundle that `data` starts with, and the bundle's size."""
-    _require(data, "its header", _COUNT.size)
+    require_bytes(data, "its header", _COUNT.size)
     (count,) = _COUNT.unpack_from(data)
-    _require(data, f"its table of {count} entries", _COUNT.size + count * _ENTRY.size)
+    require_bytes(data, f"its table of {count} entries", _COUNT.size + count * _ENTRY.size)
     entries, position = [], _COUNT.size
     for number in range(1, count + 1):
-        _require(data, f"the header of entry {number}", position + _ENTRY.size)
+        require_bytes(data, f"the header of entry {number}", position + _ENTRY.size)
         offset, size, length = _ENTRY.unpack_from(data, position)
         position += _ENTRY.size + length
-        _require(data, f"the name of entry {number}", position)
+        require_bytes(data, f"the name of entry {number}", position)
         name = bytes(data[position - length : position][:200]).decode(errors="replace")
         if not name or not name.isprintable():
             raise IsadbError(f"corrupt: entry {number} has no readable name")
-        _require(data, f"entry {name}", offset + size)
+        require_bytes(data, f"entry {name}", offset + size)
         entries.append(BundleEntry(name, offset, size))
     return entries, max([position, *(entry.offset + entry.size for entry in entries)])
 
@@ -51,12 +52,12 @@ def decompress(data: memoryview) -> tuple[memoryview, int]:
     import hashlib
     import tempfile
 
-    _require(data, "its header", _VERSION_AND_METHOD.size)
+    require_bytes(data, "its header", _VERSION_AND_METHOD.size)
     version, method = _VERSION_AND_METHOD.unpack_from(data)
     if version not in _SIZE_AND_HASH:
         raise IsadbError(f"its format has version {version}, and isadb reads 1 to {max(_SIZE_AND_HASH)}")
     header = _SIZE_AND_HASH[version]
-    _require(data, "its header", header.size)
+    require_bytes(data, "its header", header.size)
     size, checksum = header.unpack_from(data)
     if size > MAX_DECOMPRESSED:
         raise IsadbError(f"it claims to hold {size:,} bytes, past the limit of {MAX_DECOMPRESSED >> 30} GiB")
@@ -99,8 +100,3 @@ def _inflate(data: memoryview, method: int) -> Iterator[tuple[bytes, int]]:
         if stream.eof:
             return
     raise IsadbError(f"cut short: its compressed data stops after {len(data):,} bytes")
-
-
-def _require(data: memoryview, what: str, end: int) -> None:
-    if end > len(data):
-        raise IsadbError(f"cut short or corrupt: {what} ends at offset {end:#x}, past the end at {len(data):#x}")

@@ -87,7 +87,7 @@ def _search(data: memoryview, damage: list[IsadbError]) -> Iterator[Embedded]:
 
 
 def _fat_binaries(data: memoryview) -> list[elf.SectionHeader]:
-    is_host_file = elf.MAGIC_64_BIT_LITTLE_ENDIAN.startswith(bytes(data[:6]))
+    is_host_file = elf.MAGIC_64_BIT_LITTLE_ENDIAN.startswith(bytes(data[:6]))  # or is one that is cut short
     sections = elf.read_section_headers(data) if is_host_file else []
     return [each for each in sections if each.name == _FAT_BINARY_SECTION and each.type != SectionType.NOBITS]
 

@@ -9,9 +9,9 @@ from isa_db.isa.catalog import Catalog
 from isa_db.isa.descriptor import DescriptorField, descriptor_fields, gpus_with_directive
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.limits import limits_of
+from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX
 
-SIZE = 64
-SYMBOL_SUFFIX = ".kd"
+SIZE, SYMBOL_SUFFIX = DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX
 DIRECTIVE_PREFIX = ".amdhsa_"
 
 _ENTRY = "kernel_code_entry_byte_offset"
@@ -61,8 +61,8 @@ class DescriptorLayout:
             self._features |= {"xnack"}
 
     def read(self, data: bytes | memoryview) -> Descriptor:
-        if len(data) != SIZE:
-            raise IsadbError(f"a kernel descriptor takes {SIZE} bytes, not {len(data)}")
+        if len(data) != DESCRIPTOR_SIZE:
+            raise IsadbError(f"a kernel descriptor takes {DESCRIPTOR_SIZE} bytes, not {len(data)}")
         word = int.from_bytes(data, "little")
         values = {name: self._default(field) or 0 for name, field in self.fields.items()}
         values |= {name: _bits(word, field) for name, field in self.fields.items() if field.width}
@@ -88,7 +88,8 @@ class DescriptorLayout:
         counts = values | {_SGPRS: self._declared_sgprs(values)}
         bits = {name: self._pack(field, counts) for name, field in self.fields.items() if field.width}
         self._check_together(stated, values, bits)
-        return sum(value << (self.fields[name].lsb or 0) for name, value in bits.items()).to_bytes(SIZE, "little")
+        word = sum(value << (self.fields[name].lsb or 0) for name, value in bits.items())
+        return word.to_bytes(DESCRIPTOR_SIZE, "little")
 
     def complete(self, stated: Mapping[str, int]) -> dict[str, int]:
         """Every field's value, with the default of each that is not stated."""

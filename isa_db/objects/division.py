@@ -7,9 +7,17 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
-from isa_db.objects.model import ObjectFile, ObjectSection, ObjectSymbol, Relocation, SymbolBinding, SymbolType
+from isa_db.objects.model import (
+    OLD_KERNEL_HEADER_SIZE,
+    ObjectFile,
+    ObjectSection,
+    ObjectSymbol,
+    Relocation,
+    SymbolBinding,
+    SymbolType,
+)
 from isa_db.objects.stretches import Stretch, StretchKind
-from isa_db.objects.waves import OLD_KERNEL_HEADER_SIZE, kernel_waves
+from isa_db.objects.waves import kernel_waves
 
 _NAMING_TYPES = (SymbolType.NOTYPE, SymbolType.OBJECT, SymbolType.FUNCTION, SymbolType.OLD_KERNEL)
 _offset_of = attrgetter("offset")

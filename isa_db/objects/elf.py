@@ -10,7 +10,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.objects.elf_format import HEADER, NOTE, RELA, RELOCATABLE, SECTION, SPECIAL_SECTIONS, SYMBOL, TableType
+from isa_db.objects.elf_format import (
+    HEADER,
+    NOTE,
+    RELA,
+    RELOCATABLE,
+    SECTION,
+    SPECIAL_SECTIONS,
+    SYMBOL,
+    TableType,
+    aligned,
+)
 from isa_db.objects.model import (
     Note,
     ObjectFile,
@@ -73,6 +83,11 @@ def is_code_object(data: memoryview) -> bool:
     return bool(re.match(CODE_OBJECT_START, data, re.DOTALL))
 
 
+def require_bytes(data: memoryview, what: str, end: int) -> None:
+    if end > len(data):
+        raise IsadbError(f"cut short or corrupt: {what} ends at offset {end:#x}, past the end at {len(data):#x}")
+
+
 def read_header(data: memoryview) -> ElfHeader:
     if len(data) < HEADER.size:
         raise IsadbError(f"the ELF header is cut short: it takes {HEADER.size} bytes, and {len(data)} are there")
@@ -80,9 +95,10 @@ def read_header(data: memoryview) -> ElfHeader:
     if table and entry_size != SECTION.size:
         raise IsadbError(f"corrupt: its section headers take {entry_size} bytes, not {SECTION.size}")
     if table and (not count or names == _INDEX_IS_ELSEWHERE):  # past 65,279 sections, the first header has these
-        _require(data, "the section table", table + SECTION.size)
+        require_bytes(data, "the section table", table + SECTION.size)
         first = SectionHeader._make(SECTION.unpack_from(data, table))
-        count, names = count or first.size, first.link if names == _INDEX_IS_ELSEWHERE else names
+        count = count or first.size
+        names = first.link if names == _INDEX_IS_ELSEWHERE else names
     return ElfHeader(ObjectTarget(os_abi, abi_version, flags), kind != RELOCATABLE, table, count, names)
 
 
@@ -90,7 +106,7 @@ def read_section_headers(data: memoryview) -> list[SectionHeader]:
     header = read_header(data)
     if not header.table or not header.section_count:
         return []
-    _require(data, "the section table", header.size)
+    require_bytes(data, "the section table", header.size)
     rows = list(SECTION.iter_unpack(data[header.table : header.size]))
     if header.names >= len(rows):
         raise IsadbError(f"corrupt: the names of its {len(rows)} sections are in section {header.names}")
@@ -99,7 +115,7 @@ def read_section_headers(data: memoryview) -> list[SectionHeader]:
     sections = [SectionHeader(_string(names, name), *rest) for name, *rest in rows]
     for section in sections:
         if section.type not in (SectionType.NOBITS, _NULL):
-            _require(data, f"section {section.name[:80]!a}", section.offset + section.size)
+            require_bytes(data, f"section {section.name[:80]!a}", section.offset + section.size)
     return sections
 
 
@@ -212,12 +228,12 @@ class _ObjectReader:
         data = self._bytes(self._sections[index])
         while len(data) >= NOTE.size:
             owner_size, size, kind = NOTE.unpack_from(data)
-            start = NOTE.size + _whole_words(owner_size)
+            start = NOTE.size + aligned(owner_size, 4)
             if start + size > len(data):
                 return  # the code can be read without it
             owner = bytes(data[NOTE.size : start]).partition(b"\0")[0].decode(errors="replace")
             yield Note(owner, kind, bytes(data[start : start + size]))
-            data = data[start + _whole_words(size) :]
+            data = data[start + aligned(size, 4) :]
 
     def _symbol(self, user: SectionHeader, number: int) -> ObjectSymbol | None:
         symbols = self._symbol_tables.get(user.link, [None])
@@ -242,12 +258,3 @@ def _string(table: bytes, start: int) -> str:
     if (end := table.find(b"\0", start)) < 0:
         raise IsadbError(f"corrupt: a name starts at {start:#x}, outside its string table")
     return table[start:end].decode(errors="replace")
-
-
-def _whole_words(size: int) -> int:
-    return size + -size % 4
-
-
-def _require(data: memoryview, what: str, end: int) -> None:
-    if end > len(data):
-        raise IsadbError(f"cut short or corrupt: {what} ends at offset {end:#x}, past the ELF's end at {len(data):#x}")

@@ -30,3 +30,7 @@ class TableType(IntEnum):
     DYNSYM = 11
     GROUP = 17
     GNU_HASH = 0x6FFFFFF6
+
+
+def aligned(number: int, alignment: int) -> int:
+    return number + (-number % alignment)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from isa_db.errors import IsadbError
 from isa_db.objects import elf_format as elf
-from isa_db.objects.elf_format import TableType
+from isa_db.objects.elf_format import TableType, aligned
 from isa_db.objects.model import (
     Note,
     ObjectSection,
@@ -54,10 +54,6 @@ class StringTable:
 
 def name_bytes(name: str) -> bytes:
     return name.encode(errors="surrogateescape")
-
-
-def aligned(number: int, alignment: int) -> int:
-    return number + (-number % alignment)
 
 
 def check_gaps(size: int) -> None:

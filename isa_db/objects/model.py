@@ -7,6 +7,12 @@ from typing import NamedTuple
 UNDEFINED, ABSOLUTE, COMMON, LDS = -1, -2, -3, -4
 """What a symbol has in place of a section's index. Storage that a linker places is COMMON or LDS."""
 
+DESCRIPTOR_SIZE = 64
+DESCRIPTOR_SUFFIX = ".kd"
+"""A kernel's descriptor has the kernel's name with this after it."""
+OLD_KERNEL_HEADER_SIZE = 256
+"""Code objects of version 2 have no descriptors, but put a header before each kernel's code."""
+
 
 class SectionType(IntEnum):
     PROGBITS = 1
@@ -23,7 +29,6 @@ class SectionFlag(IntFlag):
     CODE = 0x4
     MERGE = 0x10
     STRINGS = 0x20
-    LINK_ORDER = 0x80
     GROUP = 0x200
     TLS = 0x400
     RETAIN = 0x200000
@@ -38,7 +43,7 @@ class SymbolType(IntEnum):
     FILE = 4
     COMMON = 5
     TLS = 6
-    OLD_KERNEL = 10  # its code starts with a header of 256 bytes
+    OLD_KERNEL = 10  # its code starts with a header
 
 
 class SymbolBinding(IntEnum):

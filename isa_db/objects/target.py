@@ -5,11 +5,14 @@ from collections.abc import Collection, Mapping
 from isa_db.objects.model import ObjectTarget
 
 OS_HSA = 64
+HSA_TRIPLE = "amdgcn-amd-amdhsa--"
+"""What stands before a target ID in `.amdgcn_target` and in metadata."""
 VERSIONS = (4, 5, 6)
 """The code object versions that isadb writes."""
 
 _FIRST_VERSION = 2  # its ABI version is 0
 _SETTING_SHIFTS = {"sramecc": 10, "xnack": 8}  # in the order of a target ID
+_OLD_SETTING_BITS = {"sramecc": 9, "xnack": 8}  # before version 4, which cannot say "off"
 _SETTING_CODES = {None: 1, False: 2, True: 3}  # 0 is for a processor without the setting
 _GENERIC_VERSION_SHIFT = 24
 
@@ -32,8 +35,8 @@ def version_of(target: ObjectTarget) -> int | None:
 
 def settings_of(target: ObjectTarget) -> dict[str, bool]:
     """Those of xnack and sramecc that are not left open."""
-    if (version_of(target) or 0) < VERSIONS[0]:  # a bit each
-        return {name: True for name, bit in (("sramecc", 9), ("xnack", 8)) if (target.flags >> bit) & 1}
+    if (version_of(target) or 0) < VERSIONS[0]:
+        return {name: True for name, bit in _OLD_SETTING_BITS.items() if (target.flags >> bit) & 1}
     codes = {name: (target.flags >> shift) & 3 for name, shift in _SETTING_SHIFTS.items()}
     return {name: code == _SETTING_CODES[True] for name, code in codes.items() if code >= _SETTING_CODES[False]}
 

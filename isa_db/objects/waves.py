@@ -4,12 +4,12 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from isa_db.objects.model import ObjectFile, SymbolType
+from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX, ObjectFile, SymbolType
+from isa_db.objects.model import OLD_KERNEL_HEADER_SIZE as OLD_KERNEL_HEADER_SIZE
 from isa_db.tsv import read_table
 
-OLD_KERNEL_HEADER_SIZE = 256  # code objects of version 2 put it before a kernel's code
-_OLD_KERNEL_WAVE = 103  # the byte of that header that holds the wave size, as a power of two
-_DESCRIPTOR_SIZE, _DESCRIPTOR_PROPERTIES, _WAVE32_BIT = 64, 56, 10
+_OLD_KERNEL_WAVE = 103  # the byte of an old kernel's header that holds the wave size, as a power of two
+_WAVE32_BIT = 458  # as in data/descriptor.tsv: the same on every GPU, and loading that would slow each listing
 _OS_PAL = 65
 _PAL_REGISTERS_NOTE = "AMD", 12
 
@@ -21,10 +21,9 @@ def kernel_waves(value: ObjectFile) -> dict[str, int]:
         if symbol.section < 0:
             continue
         data = value.sections[symbol.section].data
-        if symbol.name.endswith(".kd") and symbol.offset + _DESCRIPTOR_SIZE <= len(data):
-            start = symbol.offset + _DESCRIPTOR_PROPERTIES
-            properties = int.from_bytes(data[start : start + 2], "little")
-            waves[symbol.name.removesuffix(".kd")] = 32 if (properties >> _WAVE32_BIT) & 1 else 64
+        if symbol.name.endswith(DESCRIPTOR_SUFFIX) and symbol.offset + DESCRIPTOR_SIZE <= len(data):
+            descriptor = int.from_bytes(data[symbol.offset : symbol.offset + DESCRIPTOR_SIZE], "little")
+            waves[symbol.name.removesuffix(DESCRIPTOR_SUFFIX)] = 32 if (descriptor >> _WAVE32_BIT) & 1 else 64
         elif symbol.type == SymbolType.OLD_KERNEL and symbol.offset + OLD_KERNEL_HEADER_SIZE <= len(data):
             waves[symbol.name] = 32 if data[symbol.offset + _OLD_KERNEL_WAVE] == 5 else 64
     return waves

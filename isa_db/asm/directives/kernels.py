@@ -7,11 +7,10 @@ from isa_db.asm.directives.symbols import set_size
 from isa_db.asm.program import KernelBlock, Program, TextBlock
 from isa_db.asm.statement import Arguments, Statement
 from isa_db.errors import EncodeError
-from isa_db.objects import descriptor
-from isa_db.objects.model import SymbolType, Visibility
+from isa_db.objects.descriptor import DIRECTIVE_PREFIX
+from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX, OLD_KERNEL_HEADER_SIZE, SymbolType, Visibility
 from isa_db.objects.target import VERSIONS
 
-_OLD_HEADER_SIZE = 256
 _ONLY_HSA = "isadb writes only HSA code objects of versions 4 to 6"
 
 
@@ -41,16 +40,17 @@ def _version(program: Program, arguments: Arguments) -> None:
 def _begin_kernel(program: Program, arguments: Arguments) -> None:
     program.refuse_open_kernel()
     place = program.report.place(arguments.column)
+    # It opens before its name is read, so that a bad name does not make an error of every field too.
     program.open_kernel = KernelBlock("", place, program.here, program.gpu.descriptor_layout, {})
     program.open_kernel = program.open_kernel._replace(name=arguments.name())
 
 
 def set_field(program: Program, name: str, arguments: Arguments) -> None:
     if not program.open_kernel:
-        raise EncodeError(f"{descriptor.DIRECTIVE_PREFIX}{name} belongs between .amdhsa_kernel and .end_amdhsa_kernel")
+        raise EncodeError(f"{DIRECTIVE_PREFIX}{name} belongs between .amdhsa_kernel and .end_amdhsa_kernel")
     place = program.report.place(arguments.column)
     if name in program.open_kernel.fields:
-        raise EncodeError(f"{descriptor.DIRECTIVE_PREFIX}{name} is given twice for this kernel", place.column)
+        raise EncodeError(f"{DIRECTIVE_PREFIX}{name} is given twice for this kernel", place.column)
     program.open_kernel.fields[name] = program.formula(arguments), place
 
 
@@ -61,14 +61,14 @@ def _end_kernel(program: Program, arguments: Arguments) -> None:
         raise EncodeError("there is no .amdhsa_kernel for this to close")
     if kernel.start != program.here or kernel.start.section.is_empty_in_file:
         raise EncodeError("a descriptor needs a section with contents, and holds nothing but its own directives")
-    symbols, name = program.symbols, kernel.name + descriptor.SYMBOL_SUFFIX
+    symbols, name = program.symbols, kernel.name + DESCRIPTOR_SUFFIX
     program.define_label(name, 1)
     code, own = symbols.attributes_of(kernel.name), symbols.attributes_of(name)
     own.binding = symbols.binding(symbols.definition(kernel.name))
     own.visibility, own.type = code.visibility, SymbolType.OBJECT
-    set_size(program, name, descriptor.SIZE)
+    set_size(program, name, DESCRIPTOR_SIZE)
     code.visibility = code.visibility or Visibility.PROTECTED  # else a loader could put other code in its place
-    program.add_data(bytes(descriptor.SIZE))
+    program.add_data(bytes(DESCRIPTOR_SIZE))
     program.kernels.append(kernel)
 
 
@@ -82,9 +82,9 @@ def _foreign_block(program: Program, statement: Statement) -> None:
 
 def _old_header(program: Program, statement: Statement) -> None:
     _foreign_block(program, statement)
-    message = f"isadb does not build the {_OLD_HEADER_SIZE} bytes of {statement.name}"
+    message = f"isadb does not build the {OLD_KERNEL_HEADER_SIZE} bytes of {statement.name}"
     program.sections.current.unknown_bytes.append((message, program.report.place(statement.column)))
-    program.add_data(bytes(_OLD_HEADER_SIZE))
+    program.add_data(bytes(OLD_KERNEL_HEADER_SIZE))
 
 
 def _foreign_directive(program: Program, arguments: Arguments) -> None:

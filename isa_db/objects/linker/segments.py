@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from isa_db.errors import IsadbError
 from isa_db.objects import elf_format as elf
-from isa_db.objects.elf_output import OutputSection, aligned, check_gaps
+from isa_db.objects.elf_format import aligned
+from isa_db.objects.elf_output import OutputSection, check_gaps
 from isa_db.objects.model import ObjectSection, SectionFlag, SectionType
 
 PAGE = 0x1000
