@@ -3,10 +3,8 @@
 import gc
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
-from enum import StrEnum
-from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,25 +18,14 @@ from isa_db.errors import EncodeError
 from isa_db.files import write_file
 
 from . import streams
+from .encode_formats import EncodeFormat, line_encoder, render
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
 from .source_options import Defsyms, IncludeFolders, defined_symbols, include_folders, print_diagnostics
 
 if TYPE_CHECKING:
     from isa_db.asm.assembly import Assembly
 
-_COMMENT_COLUMN = 31  # llvm-mc's 40, less the tab
-_DATA_PER_LINE = 16
-_CACHED_LINES = 1 << 17
 _looks_like_file = re.compile(r"(?:[\w.~:-]*[/\\])+[\w.-]*|[\w-][\w.-]*\.(?:s|S|asm|txt|isa)").fullmatch
-
-
-class EncodeFormat(StrEnum):
-    listing = "listing"
-    hex = "hex"
-    raw = "raw"
-    json = "json"
-    object = "object"
-    hsaco = "hsaco"
 
 
 _ELF = (EncodeFormat.object, EncodeFormat.hsaco)
@@ -91,14 +78,14 @@ def command(
         if gpu is None or include or defsym:
             raise typer.BadParameter("--each-line needs --gpu, and takes neither -I nor --defsym")
         codec = open_api(db, source, target).codec(gpu, mattr, wave)
-        streams.answer_each_line(file, text, _line_encoder(codec, format, explain))
+        streams.answer_each_line(file, text, line_encoder(codec, format, explain))
         return
 
     symbols, database = defined_symbols(defsym), open_api(db, source, target)
     is_one_line = file is None and "\n" not in text
     is_plain = is_one_line and format not in _ELF and section == ".text" and not symbols
     if is_plain and gpu and (piece := _lone_instruction(database.codec(gpu, mattr, wave), text)):
-        _write(piece.data if format == EncodeFormat.raw else _render([piece], format, explain), output)
+        _write(piece.data if format == EncodeFormat.raw else render([piece], format, explain), output)
         return
 
     from isa_db.asm.diagnostics import AssemblyError
@@ -168,13 +155,7 @@ def _result(assembly: "Assembly", format: EncodeFormat, section: str, explain: b
         return assembly.relocatable() if format == EncodeFormat.object else assembly.code_object()
     if format == EncodeFormat.raw:
         return assembly.section_data(section)
-    return _render(assembly.pieces(section), format, explain)
-
-
-def _render(pieces: Iterable[Emitted], format: EncodeFormat, explain: bool) -> Iterator[str]:
-    if format == EncodeFormat.hex:
-        return (data.hex(" ") + "\n" for piece in pieces for data in _rows(piece))
-    return _json_lines(pieces, explain) if format == EncodeFormat.json else _listing(pieces, explain)
+    return render(assembly.pieces(section), format, explain)
 
 
 def _write(result: bytes | Iterator[str], output: str | None) -> None:
@@ -184,76 +165,6 @@ def _write(result: bytes | Iterator[str], output: str | None) -> None:
         sys.stdout.buffer.write(result)
     else:
         sys.stdout.writelines(_in_blocks(result))
-
-
-def _line_encoder(codec: Codec, format: EncodeFormat, explain: bool) -> Callable[[str], str]:
-    import json
-
-    def answer(line: str) -> str:
-        data, warnings = encode_line(codec, line)
-        if not data:
-            return ""
-        if format == EncodeFormat.json:
-            return json.dumps(
-                _description(data, codec, explain) | ({"warning": "; ".join(warnings)} if warnings else {})
-            )
-        result = data.hex(" ") if format == EncodeFormat.hex else _listing_line(data, codec)
-        return " ; warning: ".join([result, *warnings])
-
-    return answer
-
-
-def _json_lines(pieces: Iterable[Emitted], explain: bool) -> Iterator[str]:
-    import json
-
-    description = lru_cache(_CACHED_LINES)(_description)
-    for piece in pieces:
-        yield (
-            json.dumps({"offset": piece.offset, "line": piece.line} | description(piece.data, piece.codec, explain))
-            + "\n"
-        )
-
-
-def _description(data: bytes, codec: Codec | None, explain: bool) -> dict[str, object]:
-    from isa_db.listing.spelling import describe
-
-    from .explain import explanation
-
-    if codec is None:
-        return {"bytes": data.hex(" "), "text": None, "record": None}
-    instruction = codec.decode(data)
-    return describe(instruction) | {"bytes": data.hex(" ")} | (explanation(instruction, codec) if explain else {})
-
-
-def _listing(pieces: Iterable[Emitted], explain: bool) -> Iterator[str]:
-    listing_line = lru_cache(_CACHED_LINES)(_listing_line)
-    for piece in pieces:
-        if explain and piece.codec:
-            from .explain import explain as draw
-
-            yield "\n" * bool(piece.offset) + draw(piece.codec.decode(piece.data), piece.codec)
-            continue
-        for label in piece.labels:
-            yield f"{streams.printable(label)}:\n"
-        for data in _rows(piece):
-            yield listing_line(data, piece.codec) + "\n"
-
-
-def _rows(piece: Emitted) -> Iterable[bytes]:
-    if piece.codec:
-        return (piece.data,)
-    return (piece.data[start : start + _DATA_PER_LINE] for start in range(0, len(piece.data), _DATA_PER_LINE))
-
-
-def _listing_line(data: bytes, codec: Codec | None) -> str:
-    instruction = codec.decode(data) if codec else None
-    if instruction and instruction.text and instruction.data == data:
-        text = instruction.text
-    else:
-        from isa_db.listing.spelling import data_directive
-
-        text = data_directive(data)
-    return f"\t{text:{_COMMENT_COLUMN}} ; encoding: [0x{data.hex(',').replace(',', ',0x')}]"
 
 
 def _in_blocks(lines: Iterator[str]) -> Iterator[str]:
