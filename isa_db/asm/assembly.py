@@ -134,8 +134,9 @@ class Assembly:
         for fault in self._program.not_for_objects:
             self._report.error(*fault)
         targets = self._program.target_ids
-        for place in list(targets.values())[1:2]:
-            self._report.error(f"an object is for one target, but this file has code for {', '.join(targets)}", place)
+        if len(targets) > 1:
+            second = list(targets.values())[1]
+            self._report.error(f"an object is for one target, but this file has code for {', '.join(targets)}", second)
         self._raise_errors()
         return self.object
 
@@ -173,10 +174,8 @@ class Assembly:
         data, start, codec, main_line = bytes(draft.data), 0, None, self._report.positions.main_line
         for index, (end, position) in enumerate(zip(draft.ends, draft.positions, strict=True)):
             codec = draft.codecs.get(index, codec)
-            labels = draft.labels.get(index, ())
-            yield Emitted(
-                start, data[start:end], main_line(position), labels, None if index in draft.data_pieces else codec
-            )
+            own_codec = None if index in draft.data_pieces else codec
+            yield Emitted(start, data[start:end], main_line(position), draft.labels.get(index, ()), own_codec)
             start = end
 
     def _locate(self, place: Place) -> Location:

@@ -103,12 +103,10 @@ class Report:
         if len(self._found) - self.errors < MAX_ERRORS and not self._is_echo("warning", message, place):
             self._add("warning", message, place)
 
-    def _describe(self, severity: str, message: str, place: Place) -> Diagnostic:
-        file, line, callers = self.positions.locate(place.position)
-        return Diagnostic(severity, escaped(message[:_LONGEST_MESSAGE]), file, line, place.column, place.text, callers)
-
     def _add(self, severity: str, message: str, place: Place) -> None:
-        self._found.append((self.positions.main_line(place.position), self._describe(severity, message, place)))
+        file, line, callers = self.positions.locate(place.position)
+        found = Diagnostic(severity, escaped(message[:_LONGEST_MESSAGE]), file, line, place.column, place.text, callers)
+        self._found.append((self.positions.main_line(place.position), found))
 
     def _is_echo(self, severity: str, message: str, place: Place) -> bool:
         """Two are one mistake if they share two of line, call and message, or if they miss the same symbol."""

@@ -1,6 +1,7 @@
 """The debug sections that an assembler must make itself: the table of lines, and that of call frames."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Iterable
 
 from isa_db.asm.diagnostics import Report
@@ -27,8 +28,10 @@ class _Appendix:
 
     def __init__(self, sections: list[ObjectSection], header: ObjectSection) -> None:
         names = [section.name for section in sections]
-        self.index = names.index(header.name) if header.name in names else len(names)
-        sections += [] if header.name in names else [header]
+        if header.name not in names:
+            names.append(header.name)
+            sections.append(header)
+        self.index = names.index(header.name)
         self.data = bytearray(sections[self.index].data)
         self._sections = sections
         self._relocations = list(sections[self.index].relocations)
@@ -87,21 +90,23 @@ def _add_lines(sections: list[ObjectSection], debug: DebugInfo) -> None:
         _add_file_tables(table, sections, folders, files)
     else:
         table.data += b"".join(folder + b"\0" for folder in folders[1:]) + b"\0"
-        table.data += (
-            b"".join(file.name + b"\0" + leb128(folders.index(file.folder)) + b"\0\0" for file in files) + b"\0"
-        )
+        table.data += b"".join(file.name + b"\0" + leb128(folders.index(file.folder)) + b"\0\0" for file in files)
+        table.data += b"\0"
     table.end_length(header)
-    by_section: dict[int, list[DebugLine]] = {}
-    is_statement = 1
-    for row in debug.lines:
-        is_statement = row.options.get("is_stmt", is_statement)
-        by_section.setdefault(row.address.section.index, []).append(
-            row._replace(options={**row.options, "is_stmt": is_statement})
-        )
-    for rows in by_section.values():
+    for rows in _rows_by_section(debug.lines):
         _add_sequence(table, rows)
     table.end_length(unit)
     table.close()
+
+
+def _rows_by_section(rows: list[DebugLine]) -> Iterable[list[DebugLine]]:
+    """Each row gets its `is_stmt`, which holds until a later row sets it."""
+    by_section: dict[int, list[DebugLine]] = defaultdict(list)
+    is_statement = 1
+    for row in rows:
+        is_statement = row.options.get("is_stmt", is_statement)
+        by_section[row.address.section.index].append(row._replace(options={**row.options, "is_stmt": is_statement}))
+    return by_section.values()
 
 
 def _list_files(debug: DebugInfo) -> tuple[list[bytes], list[DebugFile]]:
@@ -123,22 +128,25 @@ def _add_file_tables(
     header = ObjectSection(".debug_line_str", flags=SectionFlag.MERGE | SectionFlag.STRINGS, entry_size=1)
     strings, offsets = _Appendix(sections, header), dict[bytes, int]()
 
-    def add_strings(texts: Iterable[bytes]) -> None:
-        for text in texts:
-            if text not in offsets:
-                offsets[text] = len(strings.data)
-                strings.data += text + b"\0"
-            table.refer(strings.index, offsets[text], 4)
+    def add_string(text: bytes) -> None:
+        if text not in offsets:
+            offsets[text] = len(strings.data)
+            strings.data += text + b"\0"
+        table.refer(strings.index, offsets[text], 4)
 
     table.data += b"\x01" + _PATH + leb128(len(folders))
-    add_strings(folders)
+    for folder in folders:
+        add_string(folder)
     has_checksums, has_sources = all(file.checksum for file in files), any(file.source is not None for file in files)
-    columns = [_PATH, _FOLDER, *[_CHECKSUM] * has_checksums, *[_SOURCE] * has_sources]
+    columns = [_PATH, _FOLDER] + ([_CHECKSUM] if has_checksums else []) + ([_SOURCE] if has_sources else [])
     table.data += bytes([len(columns)]) + b"".join(columns) + leb128(len(files))
     for file in files:
-        add_strings([file.name])
-        table.data += leb128(folders.index(file.folder)) + (file.checksum or b"") * has_checksums
-        add_strings([file.source or b""] * has_sources)
+        add_string(file.name)
+        table.data += leb128(folders.index(file.folder))
+        if has_checksums:
+            table.data += file.checksum or b""
+        if has_sources:
+            add_string(file.source or b"")
     strings.close()
 
 

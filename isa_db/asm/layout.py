@@ -92,7 +92,7 @@ def _reference(hole: Hole, value: Value, is_relative: bool) -> Reference:
             del terms[term]
             is_relative, addend = True, addend + hole.address.offset - term.address.offset
     target = next(iter(terms), None)
-    if list(terms.values()) != ([1] if value.terms else []):
+    if value.terms and list(terms.values()) != [1]:
         kind = None
     elif target and target.name in _PATCHED_BY_DRIVERS:
         kind = RelocationType.ABS32_LO
@@ -104,7 +104,9 @@ def _reference(hole: Hole, value: Value, is_relative: bool) -> Reference:
         kind = _PLAIN_TYPES.get((hole.size, is_relative))
     names = ", ".join(hole.formula.definitions) or "this"
     warning = f"{names} needs a relocation, which only a linker can apply; zeros are left in its place"
-    return Reference(hole.address, kind, target, addend, hole.place, warning + _SET_TOO_LATE * value.is_number)
+    if value.is_number:
+        warning += _SET_TOO_LATE
+    return Reference(hole.address, kind, target, addend, hole.place, warning)
 
 
 def _refuse_undefined(program: Program, hole: Hole, value: Value) -> None:

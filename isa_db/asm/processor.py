@@ -50,13 +50,13 @@ class ChosenGpu:
         """Its defaults are those of the mode that was asked for, whatever other kernels state."""
         from isa_db.objects.descriptor import DescriptorLayout
 
-        key = self.codecs.get(self.name or self.codec.gpu, self._stated_wave), self.settings.get("xnack")
-        if key not in self._layouts:
+        codec, xnack = self.codecs.get(self.name or self.codec.gpu, self._stated_wave), self.settings.get("xnack")
+        if (codec, xnack) not in self._layouts:
             try:
-                self._layouts[key] = DescriptorLayout(key[0].machine.catalog, key[0].machine.configuration, key[1])
+                self._layouts[codec, xnack] = DescriptorLayout(self.codecs.catalog, codec.machine.configuration, xnack)
             except IsadbError as error:
                 raise FatalError(str(error)) from None
-        return self._layouts[key]
+        return self._layouts[codec, xnack]
 
     @property
     def version(self) -> tuple[int, int, int] | None:
@@ -72,15 +72,15 @@ class ChosenGpu:
         settings = _settings(stated)
         self.settings = settings | self._chosen_settings
         self._stated_wave = None
+        self.is_overridden = not settings.items() <= self.settings.items()
         if self.codecs.gpu:
-            is_same = self._processor_of(stated) == self.codec.gpu
-            self.is_overridden = not is_same or not settings.items() <= self.settings.items()
+            self.is_overridden |= self._processor_of(stated) != self.codec.gpu
         else:
             try:
                 self.codecs.get(stated)
             except IsadbError as error:
                 raise FatalError(str(error), column) from None
-            self.name, self.is_overridden = stated, not settings.items() <= self.settings.items()
+            self.name = stated
         self._choose_codec()
 
     def state_wave(self, wave: int) -> None:
@@ -109,10 +109,8 @@ class ChosenGpu:
         if self.name is None:
             return
         try:
-            follows_kernel = self._kernel_wave and self.would_change_mode(self._kernel_wave)
-            self.current = self.codecs.get(
-                self.name, self._stated_wave or (self._kernel_wave if follows_kernel else None)
-            )
+            kernel_wave = self._kernel_wave if self._kernel_wave and self.would_change_mode(self._kernel_wave) else None
+            self.current = self.codecs.get(self.name, self._stated_wave or kernel_wave)
         except IsadbError as error:
             self._stated_wave = None
             raise EncodeError(str(error)) from None

@@ -19,7 +19,8 @@ def encode_line(codec: Codec, line: str) -> tuple[bytes, tuple[str, ...]]:
     except EncodeError as error:
         error.column += indent
         raise
-    for fixup in encoded.fixups:
+    if encoded.fixups:
+        fixup = encoded.fixups[0]
         names = symbol_names(fixup.expression)
         message = codec.undefined_symbol(names[0]) if names else "the expression has no value that isadb can work out"
         raise EncodeError(message, indent + fixup.column)

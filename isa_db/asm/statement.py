@@ -76,6 +76,11 @@ class Arguments:
             raise EncodeError(f"expected {what}", self.column)
         return found
 
+    def rest(self) -> str:
+        text = self.text[self.position :]
+        self.move(len(self.text))
+        return text
+
     def finish(self) -> None:
         if not self.is_done:
             raise EncodeError(f"unexpected {self.text[self.position :][:40]!a}", self.column)
@@ -95,6 +100,10 @@ class Arguments:
         self.move(end)
         return expression
 
+    def quoted(self) -> str:
+        """A string as it is written between its quotes, where a backslash is just that."""
+        return self.expect(STRING, "a string in double quotes")[1:-1]
+
     def string(self) -> bytes:
         column = self.column
 
@@ -107,7 +116,7 @@ class Arguments:
                 raise EncodeError(f"unknown escape {escape[0].decode('ascii', 'replace')}", column)
             return _ESCAPES[escape[3]]
 
-        written = self.expect(STRING, "a string in double quotes")[1:-1].encode(errors="surrogateescape")
+        written = self.quoted().encode(errors="surrogateescape")
         return re.sub(rb"\\(?:[xX]([0-9a-fA-F]+)|([0-7]{1,3})|(.))", unescape, written)
 
     def words(self) -> str:

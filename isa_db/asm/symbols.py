@@ -40,9 +40,9 @@ class Value(NamedTuple):
         if len(self.terms) != 1 or self.specifier or self.obstacle:
             return None
         ((term, factor),) = self.terms.items()
-        return (
-            Address(term.address.section, term.address.offset + self.number) if term.address and factor == 1 else None
-        )
+        if not term.address or factor != 1:
+            return None
+        return Address(term.address.section, term.address.offset + self.number)
 
 
 class Definition:
@@ -121,11 +121,12 @@ class SymbolTable(Mapping[str, int]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def __bool__(self) -> bool:
-        return True
-
     def is_defined(self, name: str) -> bool:
         return name in self.numbers or (name in self.definitions and self.definitions[name].is_defined)
+
+    def require_new(self, name: str, column: int) -> None:
+        if self.is_defined(name):
+            raise EncodeError(f"{name} is already defined", column)
 
     def attributes_of(self, name: str) -> Attributes:
         self.definition(name)  # an object lists its symbols in the order of their first mention
@@ -145,9 +146,8 @@ class SymbolTable(Mapping[str, int]):
         if name.isdigit():  # `1:` ends the wait of every `1f`, and is what `1b` means from now on
             name = name.lstrip("0") or "0"
             definition = self.definitions[f"{name}b"] = self.definitions.pop(f"{name}f", Definition(f"{name}b"))
-        elif self.is_defined(name):
-            raise EncodeError(f"{name} is already defined", column)
         else:
+            self.require_new(name, column)
             definition = self.definition(name)
         definition.address = address
 
@@ -235,7 +235,8 @@ class SymbolTable(Mapping[str, int]):
         finally:
             definition.is_open = False
         if value.address:  # it is a label in its own right, which a relocation may name
-            definition.address, (definition.stands_for,) = value.address, value.terms
+            definition.address = value.address
+            (definition.stands_for,) = value.terms
             return self.value_of(definition)
         if value.is_number:
             definition.number = value

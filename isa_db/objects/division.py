@@ -54,7 +54,8 @@ def _divide(
         stop = stop if is_padded else end
         own_wave = next((waves[name] for name in names if name in waves), None)
         wave = own_wave or callers_wave
-        kind = StretchKind.DATA if is_data else StretchKind.KERNEL if own_wave else StretchKind.FUNCTION
+        code_kind = StretchKind.KERNEL if own_wave else StretchKind.FUNCTION
+        kind = StretchKind.DATA if is_data else code_kind
         if start < stop:
             inside = _between(labels, start, stop), _between(relocations, start, stop)
             yield Stretch(code[start:stop], kind, tuple(names), index, start, section.address + start, wave, *inside)

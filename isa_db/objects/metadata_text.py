@@ -107,7 +107,8 @@ def _read_scalar(event: Any) -> object:
 
 def _by_spelling(text: str) -> object:
     if _match_integer(text):
-        number = int(text, 8 if text.lstrip("-").startswith("0") and text.lstrip("-").isdigit() else 0)
+        digits = text.removeprefix("-")
+        number = int(text, 8 if digits.startswith("0") and digits.isdigit() else 0)
         if -(1 << 63) <= number < 1 << 64:
             return number
     if not text or _match_decimal(text):

@@ -39,8 +39,8 @@ def _locate(program: Program, arguments: Arguments) -> None:
         numbers.append(_count(arguments, "a number"))
     file, line, column = [*numbers, 0, 0][:3]
     options = {}
-    while name := arguments.take(_SWITCHES) or arguments.take(_SETTINGS):
-        options[name] = _count(arguments, "a number") if name in ("is_stmt", "isa", "discriminator") else 1
+    while name := (switch := arguments.take(_SWITCHES)) or arguments.take(_SETTINGS):
+        options[name] = 1 if switch else _count(arguments, "a number")
     if file not in program.debug.files:
         program.refuse_for_objects(f"no .file has the number {file}", start)
     program.debug.lines.append(DebugLine(program.here, file, line, column, options))
@@ -66,7 +66,7 @@ def _end_frame(program: Program, arguments: Arguments) -> None:
 
 def pass_over_frame_rule(program: Program, arguments: Arguments) -> None:
     program.debug.frame_rule = program.debug.frame_rule or program.report.place()
-    arguments.take(".*")
+    arguments.rest()
 
 
 HANDLERS: dict[str, Callable[[Program, Arguments], None]] = {

@@ -89,7 +89,7 @@ def _old_header(program: Program, statement: Statement) -> None:
 
 def _foreign_directive(program: Program, arguments: Arguments) -> None:
     program.refuse_for_objects(f"this directive is for another kind of object: {_ONLY_HSA}", 1)
-    arguments.take(".*")
+    arguments.rest()
 
 
 HANDLERS: dict[str, Callable[[Program, Arguments], None]] = {

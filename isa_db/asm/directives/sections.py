@@ -126,7 +126,8 @@ def _previous(program: Program, arguments: Arguments) -> None:
 def _identify(program: Program, arguments: Arguments) -> None:
     header = ObjectSection(".comment", flags=SectionFlag.MERGE | SectionFlag.STRINGS, entry_size=1)
     section = program.sections.find(header)
-    section.add_data(b"\0" * (not section.size) + arguments.string() + b"\0", program.report.position)
+    opening = b"" if section.size else b"\0"
+    section.add_data(opening + arguments.string() + b"\0", program.report.position)
 
 
 HANDLERS: dict[str, Callable[[Program, Arguments], None]] = {

@@ -45,8 +45,8 @@ def set_size(program: Program, name: str, size: int) -> None:
 def _set(program: Program, arguments: Arguments, may_redefine: bool = True) -> None:
     column, name = arguments.column, arguments.name()
     arguments.expect(",", "a comma")
-    if not may_redefine and program.symbols.is_defined(name):
-        raise EncodeError(f"{name} is already defined", column)
+    if not may_redefine:
+        program.symbols.require_new(name, column)
     assign(program, arguments, name, column)
 
 
@@ -92,8 +92,9 @@ def _reserve(where: int | None, program: Program, arguments: Arguments) -> None:
         alignment = check_alignment(alignment or _LDS_ALIGNMENT, column)
     else:
         alignment = power_of_two(alignment or 0, column)
-    if size < 0 or program.symbols.is_defined(name):
-        raise EncodeError(f"the size is negative ({size})" if size < 0 else f"{name} is already defined", column)
+    if size < 0:
+        raise EncodeError(f"the size is negative ({size})", column)
+    program.symbols.require_new(name, column)
     attributes = program.symbols.attributes_of(name)
     attributes.type = SymbolType.OBJECT
     set_size(program, name, size)
@@ -110,12 +111,12 @@ def _reserve(where: int | None, program: Program, arguments: Arguments) -> None:
 
 def _pass_over(program: Program, arguments: Arguments) -> None:
     """A hint to the linker, which may do without."""
-    arguments.take(".*")
+    arguments.rest()
 
 
 def _refuse_version(program: Program, arguments: Arguments) -> None:
     program.refuse_for_objects("isadb does not write the versions of symbols", 1)
-    arguments.take(".*")
+    arguments.rest()
 
 
 HANDLERS: dict[str, Callable[[Program, Arguments], None]] = {

@@ -131,20 +131,20 @@ def _is_defined(surroundings: Surroundings, arguments: Arguments) -> bool:
 
 
 def _is_blank(surroundings: Surroundings, arguments: Arguments) -> bool:
-    return not arguments.take(".*")
+    return not arguments.rest()
 
 
 def _are_same_texts(surroundings: Surroundings, arguments: Arguments) -> bool:
     column = arguments.column
-    if not (texts := _match_two_texts(arguments.take(".*") or "")):
+    if not (texts := _match_two_texts(arguments.rest())):
         raise EncodeError("expected two texts with a comma between them", column)
     return texts[1].strip() == texts[2].strip()
 
 
 def _are_same_strings(surroundings: Surroundings, arguments: Arguments) -> bool:
-    first = arguments.expect(STRING, "a string in double quotes")
+    first = arguments.quoted()
     arguments.expect(",", "a comma")
-    return first == arguments.expect(STRING, "a string in double quotes")
+    return first == arguments.quoted()
 
 
 _TESTS: dict[str, _Test] = {

@@ -89,8 +89,7 @@ class Macro(NamedTuple):
             elif count >= len(self.parameters):
                 takes = ", ".join(each.name for each in self.parameters) or "none"
                 raise EncodeError(f"too many arguments: {self.name} takes {takes}", arguments.column)
-            takes_rest = self.parameters[index].takes_rest
-            given[index] = read_argument(arguments, calculate, takes_rest)
+            given[index] = read_argument(arguments, calculate, self.parameters[index].takes_rest)
             count += 1
         values = []
         for index, parameter in enumerate(self.parameters):
@@ -137,7 +136,7 @@ def read_argument(arguments: Arguments, calculate: Calculator | None, takes_rest
         value = re.sub("!(.)", r"\1", bracketed[1])
         arguments.move(bracketed.end())
     else:
-        value = (arguments.take(".*") or None) if takes_rest else _read_tokens(arguments)
+        value = (arguments.rest() or None) if takes_rest else _read_tokens(arguments)
     arguments.take(",")
     return value
 
@@ -146,9 +145,9 @@ def _read_tokens(arguments: Arguments) -> str | None:
     """Outside parentheses a blank ends an argument, unless it stands beside an operator. Strings lose their quotes."""
     parts: list[str] = []
     depth, position = 0, arguments.position
-    while (
-        token := (_match_enclosed if depth else _match_token)(arguments.text, position)
-    ) and token.lastgroup != "end":
+    while token := (_match_enclosed if depth else _match_token)(arguments.text, position):
+        if token.lastgroup == "end":
+            break
         if token.lastgroup == "string":
             parts.append(token[0][1:-1])
         elif token.lastgroup == "parenthesis":

@@ -73,7 +73,8 @@ class _Linker:
         dynamic, strings = DynamicTables(), OutputSection(".strtab", TableType.STRTAB)
         table = symbol_table(".symtab", TableType.SYMTAB, strings)
         self._fill_dynamic(dynamic, contents)
-        sections = arrange([*contents, *dynamic.sections, *[self._got] * bool(self._slots), table, strings])
+        got = [self._got] if self._slots else []
+        sections = arrange([*contents, *dynamic.sections, *got, table, strings])
         number_sections(sections)
         segments = place_in_memory(sections)
         self._fill_dynamic(dynamic, contents)
@@ -85,8 +86,9 @@ class _Linker:
     def _for_each_relocation(self, act: Callable[[Placement, Relocation], None]) -> None:
         faults = []
         for index, (section, placement) in enumerate(zip(self._inputs, self._placements, strict=True)):
-            for relocation in section.relocations if placement else ():
-                assert placement
+            if not placement:
+                continue
+            for relocation in section.relocations:
                 try:
                     act(Placement(placement.section, placement.offset + relocation.offset), relocation)
                 except IsadbError as error:
@@ -100,7 +102,7 @@ class _Linker:
         if not place.section.flags & SectionFlag.ALLOC:
             return
         name = (symbol.name if symbol else "") or "this"
-        is_number = symbol is None or (symbol.section == ABSOLUTE and not _is_replaceable(symbol))
+        is_number = _is_number(symbol)
         if symbol and symbol.section == UNDEFINED and not (_is_replaceable(symbol) and origin != Origin.PLACE):
             raise IsadbError(f"undefined symbol {name!r}")
         if symbol and symbol.section == LDS:
@@ -136,11 +138,7 @@ class _Linker:
             value = self._got.address + self._slots.get(symbol, 0) - place.address
         elif origin == Origin.PLACE:
             value = self._address(symbol) - place.address
-        elif (
-            place.section.flags & SectionFlag.ALLOC
-            and symbol
-            and (symbol.section != ABSOLUTE or _is_replaceable(symbol))
-        ):
+        elif place.section.flags & SectionFlag.ALLOC and not _is_number(symbol):
             return  # the loader writes it
         else:
             value = self._address(symbol)
@@ -176,15 +174,17 @@ class _Linker:
             place = self._placement(symbol)
             is_temporary = symbol.binding == SymbolBinding.LOCAL and symbol.name.startswith(".L")
             is_loadable = symbol.section == UNDEFINED and _is_replaceable(symbol)
-            if (
-                symbol.type == SymbolType.SECTION
-                or is_temporary
-                or not (place or is_loadable or symbol.section == ABSOLUTE)
-            ):
+            has_value = place or is_loadable or symbol.section == ABSOLUTE
+            if symbol.type == SymbolType.SECTION or is_temporary or not has_value:
                 continue
             if symbol.visibility in (Visibility.HIDDEN, Visibility.INTERNAL):
                 symbol = symbol._replace(binding=SymbolBinding.LOCAL)
             yield symbol._replace(section=place.section.index, offset=place.address) if place else symbol
+
+
+def _is_number(symbol: ObjectSymbol | None) -> bool:
+    """Whether its value is the same wherever the code object is loaded."""
+    return symbol is None or (symbol.section == ABSOLUTE and not _is_replaceable(symbol))
 
 
 def _is_replaceable(symbol: ObjectSymbol) -> bool:

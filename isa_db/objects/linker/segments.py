@@ -27,6 +27,7 @@ _FIXED_AFTER_LOADING = (
 _PADDING = ".relro_padding"
 _ONLY_FOR_LINKERS = SectionFlag.GROUP | SectionFlag.RETAIN
 _LOAD, _DYNAMIC, _NOTE, _HEADERS, _STACK, _FIXED = 1, 2, 4, 6, 0x6474E551, 0x6474E552
+_SINGLE_SEGMENTS = 4  # one of each of these types but _LOAD and _NOTE
 _RUN, _WRITE, _READ = 1, 2, 4
 
 
@@ -59,7 +60,8 @@ def gather(sections: Sequence[ObjectSection]) -> list[Placement | None]:
         else:
             check_gaps(gaps := gaps + offset - len(output.data) + section.reserved)
             output.data += bytes(offset - len(output.data) + section.reserved) + section.data  # type: ignore[operator]
-            output.type, output.reserved = section.type if section.type == output.type else SectionType.PROGBITS, 0
+            output.type = section.type if section.type == output.type else SectionType.PROGBITS
+            output.reserved = 0
         output.flags |= section.flags & ~_ONLY_FOR_LINKERS
         output.alignment = max(output.alignment, section.alignment)
         output.entry_size = output.entry_size if output.entry_size == section.entry_size else 0
@@ -77,26 +79,10 @@ def place_in_memory(sections: list[OutputSection]) -> list[bytes]:
     """Gives each loaded section its address and its offset in the file, and returns the segments' headers."""
     loaded = [section for section in sections if section.flags & SectionFlag.ALLOC]
     loads = [list(members) for _, members in groupby(loaded, key=lambda each: (_access(each), _is_fixed(each)))]
-    notes = [
-        list(members)
-        for _, members in groupby(
-            (each for each in loaded if each.type == SectionType.NOTE), lambda each: each.alignment
-        )
-    ]
-    table_size = (len(loads) + len(notes) + 4) * elf.SEGMENT.size
-    address = offset = elf.HEADER.size + table_size
-    for members in loads:
-        if members is not loads[0]:  # a page of its own in memory, but none in the file
-            address = aligned(address, PAGE) + address % PAGE
-        address = aligned(address, members[0].alignment)
-        offset += (address - offset) % _page(members)
-        shift = address - offset
-        for section in members:
-            section.address = address = aligned(address, section.alignment)
-            section.offset = offset if section.type == SectionType.NOBITS else address - shift
-            address, offset = address + section.size, section.offset + len(section.data)
-            if section.name == _PADDING:  # it fills a page that the next segment leaves anyway
-                section.reserved = -address % PAGE
+    note_sections = (section for section in loaded if section.type == SectionType.NOTE)
+    notes = [list(members) for _, members in groupby(note_sections, key=lambda each: each.alignment)]
+    table_size = (len(loads) + len(notes) + _SINGLE_SEGMENTS) * elf.SEGMENT.size
+    _give_addresses(loads, elf.HEADER.size + table_size)
     filled = [members for members in loads[1:] if any(section.size for section in members)]
     headers = OutputSection("", 0, data=bytes(table_size), address=elf.HEADER.size, offset=elf.HEADER.size)
     start = OutputSection("", 0, offset=0)
@@ -111,18 +97,35 @@ def place_in_memory(sections: list[OutputSection]) -> list[bytes]:
     ]
 
 
+def _give_addresses(loads: list[list[OutputSection]], start: int) -> None:
+    address = offset = start
+    for members in loads:
+        if members is not loads[0]:  # a page of its own in memory, but none in the file
+            address = aligned(address, PAGE) + address % PAGE
+        address = aligned(address, members[0].alignment)
+        offset += (address - offset) % _page(members)
+        shift = address - offset
+        for section in members:
+            section.address = address = aligned(address, section.alignment)
+            section.offset = offset if section.type == SectionType.NOBITS else address - shift
+            address, offset = address + section.size, section.offset + len(section.data)
+            if section.name == _PADDING:  # it fills a page that the next segment leaves anyway
+                section.reserved = -address % PAGE
+
+
 def _priority(name: str) -> int:
     """Common symbols come first, and constructors run in the order of the numbers in their sections' names."""
     if name == COMMON_SECTION:
         return -1
     family, _, number = name.rpartition(".")
-    return (
-        int(number) if family in (".init_array", ".fini_array") and number.isdecimal() and len(number) < 9 else 1 << 16
-    )
+    is_numbered = family in (".init_array", ".fini_array") and number.isdecimal() and len(number) < 9
+    return int(number) if is_numbered else 1 << 16
 
 
 def _access(section: OutputSection) -> int:
-    return _READ | (_WRITE * bool(section.flags & SectionFlag.WRITE)) | (_RUN * bool(section.flags & SectionFlag.CODE))
+    write = _WRITE if section.flags & SectionFlag.WRITE else 0
+    run = _RUN if section.flags & SectionFlag.CODE else 0
+    return _READ | write | run
 
 
 def _is_fixed(section: OutputSection) -> bool:
