@@ -3,19 +3,23 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import repeat
 from typing import Any, cast
 
-from sqlalchemy import Table
+from sqlalchemy import Column, Table
 
 from isa_db.errors import IsadbError
 from isa_db.sources import parts, records
 from isa_db.sources.curated import curated_rows
+from isa_db.sources.curated.scope import CuratedRow
 from isa_db.sources.records import Tables
 from isa_db.store import models
 from isa_db.store.models import Base
-from isa_db.store.schema import CURATED_TABLES, METADATA
+from isa_db.store.schema import CURATED_MODELS, METADATA
 from isa_db.store.shipped import edition
+
+_TRUTHS = {"1": True, "yes": True, "0": False, "no": False, "": False}
 
 
 def load_tables(
@@ -43,7 +47,7 @@ def load_tables(
 
 def reload_curated(connection: sqlite3.Connection, table_set_id: int, tables: Tables) -> None:
     """Replaces the facts beyond LLVM's, and leaves the rows that `tables` was read from as they are."""
-    for table in CURATED_TABLES:
+    for table in CURATED_MODELS:
         connection.execute(f"DELETE FROM {table} WHERE table_set_id = ?", (table_set_id,))
     _Loader(connection, table_set_id, tables).reload_curated()
 
@@ -162,16 +166,19 @@ class _Loader:
         )
 
     def _load_curated(self) -> None:
-        """A row's `modes` become its mode set, and its `record` a link."""
-        model_of = {mapper.class_.__tablename__: mapper.class_ for mapper in Base.registry.mappers}
-        links = {"modes": ("mode_set_id", self.mode_sets), "record": ("record_id", self.records)}
         for table, rows in curated_rows(self.tables):
-            columns = {
-                column: ids.of(getattr(row, field) for row in rows)
-                for field, (column, ids) in links.items()
-                if rows and field in rows[0]._fields
-            }
-            self._insert(model_of[table], rows, **columns)
+            model = CURATED_MODELS[table]
+            own = [column for column in _table(model).columns if column.name not in ("id", "table_set_id")]
+            self._insert(model, **{column.name: self._curated_column(column, rows) for column in own})
+
+    def _curated_column(self, column: Column[Any], rows: Sequence[CuratedRow]) -> list[Any]:
+        if column.name == "mode_set_id":
+            return self.mode_sets.of(_in_order(row["modes"]) for row in rows)
+        if column.name == "record_id":
+            return self.records.of(row["record"] for row in rows)
+        cells = [row[column.name] for row in rows]
+        values = {cell: _typed(cell, column) for cell in set(cells)}
+        return [values[cell] for cell in cells]
 
     def _load_record_lists(self) -> None:
         for ids in self.operand_lists, self.register_lists:
@@ -315,6 +322,24 @@ class _Loader:
             f"INSERT INTO {model.__tablename__} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})",
             zip(*(columns[name] for name in names), strict=False),
         )
+
+
+@cache
+def _in_order(modes: frozenset[int] | None) -> records.Modes | None:
+    return None if modes is None else tuple(sorted(modes))
+
+
+def _typed(cell: object, column: Column[Any]) -> object:
+    """A rule's text as a value of the column. Empty text is NULL where it can be, but an empty list of words is not."""
+    if isinstance(cell, tuple):
+        return " ".join(cell)
+    if not isinstance(cell, str):
+        return cell
+    if not cell and column.nullable:
+        return None
+    if column.type.python_type is bool:
+        return _TRUTHS[cell]
+    return int(cell, 0) if column.type.python_type is int else cell
 
 
 def _with_bare(listed: Sequence[Any], ids: _Ids, kind: type) -> list[Any]:

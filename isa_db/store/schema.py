@@ -9,9 +9,9 @@ from isa_db.store.view import View
 _SUBJECTS = [import_module(f"{subjects.__name__}.{found.name}") for found in iter_modules(subjects.__path__)]
 
 METADATA = models.Base.metadata
-CURATED_TABLES = [
-    mapper.class_.__tablename__
+CURATED_MODELS = {
+    mapper.class_.__tablename__: mapper.class_
     for mapper in models.Base.registry.mappers
     if mapper.class_.__module__.startswith(subjects.__name__)
-]
+}
 VIEWS: list[View] = [*views.VIEWS, *(view for subject in _SUBJECTS for view in subject.VIEWS)]

@@ -3,11 +3,9 @@
 import re
 from functools import cache
 from string import Template
-from typing import NamedTuple
 
-from isa_db.sources.curated.scope import RuleScope
-from isa_db.sources.records import Modes
-from isa_db.tsv import Row, read_table
+from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope
+from isa_db.tsv import read_table
 
 TARGETS = ("amdgpu",)
 
@@ -16,37 +14,20 @@ _COUNT = re.compile(r"_(?:pk|dot)(\d+)")
 _OPERANDS = ("vdst", "vdst1", "sdst", "src0", "src1", "src2", "simm16", "imm", "exec", "vcc", "scc")
 
 
-class FormulaRow(NamedTuple):
-    mnemonic: str
-    modes: Modes
-    text: str
-    types: str
-    approximation: str | None
-    origin: str
+def expand(scope: RuleScope) -> Expansion:
+    formulas = scope.first_rules(read_table("formulas/rules"))
+    conventions = scope.every_rule(read_table("formulas/conventions"))
+    return {
+        "formula": list(map(_fill, formulas)),
+        "formula_convention": [row | {"name": row["convention"]} for row in conventions],
+    }
 
 
-class ConventionRow(NamedTuple):
-    mnemonic: str
-    modes: Modes
-    name: str
-    origin: str
-
-
-def expand(scope: RuleScope) -> dict[str, list[FormulaRow] | list[ConventionRow]]:
-    formulas = [_fill(*covered) for covered in scope.first_rules(read_table("formulas/rules"))]
-    conventions = [
-        ConventionRow(mnemonic, modes, rule["convention"], rule["origin"])
-        for mnemonic, modes, rule in scope.every_rule(read_table("formulas/conventions"))
-    ]
-    return {"formula": formulas, "formula_convention": conventions}
-
-
-def _fill(mnemonic: str, modes: Modes, rule: Row) -> FormulaRow:
-    words = _placeholders(mnemonic)
-    text = Template(rule["formula"]).substitute(words)
-    usual = f"2x{words['T']}" if mnemonic.startswith("v_pk_") else words["T"]
-    types = _types(text, Template(rule["types"]).substitute(words) or usual)
-    return FormulaRow(mnemonic, modes, text, types, rule["approximation"] or None, rule["origin"])
+def _fill(row: CuratedRow) -> CuratedRow:
+    words = _placeholders(row["mnemonic"])
+    text = Template(row["formula"]).substitute(words)
+    usual = f"2x{words['T']}" if row["mnemonic"].startswith("v_pk_") else words["T"]
+    return row | {"text": text, "types": _types(text, Template(row["types"]).substitute(words) or usual)}
 
 
 def _placeholders(mnemonic: str) -> dict[str, str]:

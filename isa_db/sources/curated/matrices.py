@@ -3,16 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from isa_db.sources.curated.scope import RuleScope
-from isa_db.sources.records import Modes
-from isa_db.tsv import Row, read_table
+from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope, first_in_each_mode
+from isa_db.tsv import read_table
 
 TARGETS = ("amdgpu",)
 
 COPY = "copy"  # a bit of the lane number that repeats the matrix
-SPARSE_GROUP = 4  # of so many neighbours in a row of a sparse matrix, two are stored
+_SPARSE_GROUP = 4  # of so many neighbours in a row of a sparse matrix, two are stored
 REGISTER_BITS = 32
 _INDEX_BITS = 4  # two positions in a group
 _NAME = re.compile(
@@ -21,116 +19,77 @@ _NAME = re.compile(
 )
 
 
-class MatrixRow(NamedTuple):
-    mnemonic: str
-    modes: Modes
-    family: str
-    m: int
-    n: int
-    k: int
-    blocks: int
-    is_sparse: bool
-    a_type: str
-    b_type: str
-    c_type: str
-    d_type: str
-    cycles: int | None
-    narrow_cycles: int | None
-    origin: str
-
-
-class LayoutRow(NamedTuple):
-    mnemonic: str
-    modes: Modes
-    matrix: str
-    type: str
-    width: int
-    stride: int
-    lane_bits: str | None
-    slot_bits: str | None
-    origin: str
-
-
-def expand(scope: RuleScope) -> dict[str, list[MatrixRow] | list[LayoutRow]]:
-    instructions = [_instruction(*covered) for covered in scope.first_rules(read_table("matrices/cycles"))]
+def expand(scope: RuleScope) -> Expansion:
+    instructions = [row | _shape(row["mnemonic"]) for row in scope.first_rules(read_table("matrices/cycles"))]
     rules = defaultdict(list)
-    for mnemonic, modes, rule in scope.every_rule(read_table("matrices/layouts")):
-        rules[mnemonic].append((frozenset(modes), rule))
-    layouts = [row for each in instructions for row in _layouts(scope, each, rules[each.mnemonic])]
+    for rule in scope.every_rule(read_table("matrices/layouts")):
+        rules[rule["mnemonic"]].append(rule)
+    layouts = [row for each in instructions for row in _layouts(scope, each, rules[each["mnemonic"]])]
     return {"matrix_instruction": instructions, "matrix_layout": layouts}
 
 
-def _instruction(mnemonic: str, modes: Modes, rule: Row) -> MatrixRow:
+def _shape(mnemonic: str) -> CuratedRow:
+    """What the name says."""
     name = _NAME.fullmatch(mnemonic)
     if not name:
         raise ValueError(f"data/matrices/cycles.tsv covers {mnemonic}, whose name gives no shape")
     types = {row["spelling"]: row["types"] for row in read_table("matrices/types")}
-    return MatrixRow(
-        mnemonic,
-        modes,
-        family=name["family"].upper(),
-        m=int(name["m"]),
-        n=int(name["n"]),
-        k=int(name["k"]),
-        blocks=int(rule["blocks"]),
-        is_sparse=name["family"].startswith("s"),
-        a_type=types[name["a"]],
-        b_type=types[name["b"] or name["a"]],
-        c_type=types[name["c"] or name["d"]],
-        d_type=types[name["d"]],
-        cycles=int(rule["cycles"]) if rule["cycles"] else None,
-        narrow_cycles=int(rule["narrow_cycles"]) if rule["narrow_cycles"] else None,
-        origin=rule["origin"],
-    )
+    return {
+        "family": name["family"].upper(),
+        **{size: int(name[size]) for size in "mnk"},
+        "is_sparse": name["family"].startswith("s"),
+        "a_type": types[name["a"]],
+        "b_type": types[name["b"] or name["a"]],
+        "c_type": types[name["c"] or name["d"]],
+        "d_type": types[name["d"]],
+    }
 
 
-def _layouts(scope: RuleScope, instruction: MatrixRow, rules: list[tuple[frozenset[int], Row]]) -> Iterator[LayoutRow]:
+def _layouts(scope: RuleScope, instruction: CuratedRow, rules: list[CuratedRow]) -> Iterator[CuratedRow]:
     for matrix, type_name, width in _operands(instruction):
-        left = set(instruction.modes)
-        for modes, rule in rules:
-            if matrix not in rule["matrices"] or (rule["widths"] and str(width) not in rule["widths"].split()):
-                continue
-            for wave in 32, 64:
-                if covered := left & modes & scope.modes(f"wave{wave}"):
-                    left -= covered
-                    here = instruction._replace(modes=tuple(sorted(covered)))
-                    yield from _rows(here, matrix, type_name, width, wave, rule)
+        fitting = [
+            rule | {"wave": wave, "modes": instruction["modes"] & rule["modes"] & scope.modes(f"wave{wave}")}
+            for rule in rules
+            if matrix in rule["matrices"] and (not rule["widths"] or str(width) in rule["widths"].split())
+            for wave in (32, 64)
+        ]
+        for rule in first_in_each_mode(fitting, "mnemonic"):
+            yield from _rows(instruction, matrix, type_name, width, rule)
 
 
-def _operands(instruction: MatrixRow) -> Iterator[tuple[str, str, int]]:
+def _operands(instruction: CuratedRow) -> Iterator[tuple[str, str, int]]:
     """Each matrix with each type that it may have, and that type's width."""
     widths = {row["types"]: row["widths"] for row in read_table("matrices/types")}
-    all_types = instruction.a_type, instruction.b_type, instruction.c_type, instruction.d_type
-    for matrix, types in zip("ABCD", all_types, strict=True):
+    for matrix in "ABCD":
+        types = instruction[f"{matrix.lower()}_type"]
         for type_name, width in zip(types.split(), widths[types].split(), strict=True):
             yield matrix, type_name, int(width)
 
 
-def _rows(instruction: MatrixRow, matrix: str, type_name: str, width: int, wave: int, rule: Row) -> Iterator[LayoutRow]:
+def _rows(instruction: CuratedRow, matrix: str, type_name: str, width: int, rule: CuratedRow) -> Iterator[CuratedRow]:
     """A sparse matrix has a place for each group, and its index is laid out like it."""
-    is_packed = instruction.is_sparse and matrix == "A"
+    is_packed = instruction["is_sparse"] and matrix == "A"
     width *= 2 if is_packed else 1
     stride = int(rule["stride"] or width)
-    lane_bits = slot_bits = None
-    if rule["run"]:
-        lanes, slots = _deal(instruction, matrix, stride, wave, rule)
-        lane_bits, slot_bits = " ".join(lanes), " ".join(slots)
-    row = LayoutRow(*instruction[:2], matrix, type_name, width, stride, lane_bits, slot_bits, rule["origin"])
-    yield row
+    lane_bits, slot_bits = map(tuple, _deal(instruction, matrix, stride, rule)) if rule["run"] else (None, None)
+    row = rule | {"lane_bits": lane_bits, "slot_bits": slot_bits}
+    yield row | {"matrix": matrix, "type": type_name, "width": width, "stride": stride}
     if is_packed:
-        yield row._replace(matrix="index", type="index", width=_INDEX_BITS, stride=_INDEX_BITS)
+        yield row | {"matrix": "index", "type": "index", "width": _INDEX_BITS, "stride": _INDEX_BITS}
 
 
-def _deal(instruction: MatrixRow, matrix: str, stride: int, wave: int, rule: Row) -> tuple[list[str], list[str]]:
+def _deal(instruction: CuratedRow, matrix: str, stride: int, rule: CuratedRow) -> tuple[list[str], list[str]]:
     """Deals the bits of an element's coordinates out to its lane number and to its slot within the lane."""
-    m, n, k = instruction.m, instruction.n, instruction.k
+    m, n, k, blocks = (int(instruction[size]) for size in ("m", "n", "k", "blocks"))
+    wave = rule["wave"]
     along, across = {
         "A": (_bits("column", k), _bits("row", m)),
         "B": (_bits("row", k), _bits("column", n)),
     }.get(matrix, (_bits("row", m), _bits("column", n)))
-    run = k * m * instruction.blocks // wave if rule["run"] == "share" else int(rule["run"])
-    left = {"along": along[_log2(run) :], "across": across, "block": _bits("block", instruction.blocks)}
-    slots = along[_log2(SPARSE_GROUP) if instruction.is_sparse and matrix == "A" else 0 : _log2(run)]
+    run = k * m * blocks // wave if rule["run"] == "share" else int(rule["run"])
+    left = {"along": along[_log2(run) :], "across": across, "block": _bits("block", blocks)}
+    group = _SPARSE_GROUP if instruction["is_sparse"] and matrix == "A" else 1
+    slots = along[_log2(group) : _log2(run)]
 
     lanes: list[str] = []
     terms = rule["lanes"].split()

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
+from isa_db.sources.curated.scope import CuratedRow
 from isa_db.tsv import Row, read_table
 
 _PART = re.compile(r"\{(\w+)\}")
@@ -13,14 +14,14 @@ class _PartMissingError(Exception):
     pass
 
 
-def fill(rule: Row, mnemonic: str, *columns: str) -> Row | None:
-    """The rule with those cells filled in, and its parts' keywords added. None if the mnemonic lacks a part."""
-    keywords = [rule.get("keywords", "")]
+def fill(row: CuratedRow, *columns: str) -> CuratedRow | None:
+    """The row with those cells filled in, and its parts' keywords added. None if its mnemonic lacks a part."""
+    keywords = [row.get("keywords", "")]
     try:
-        cells = {column: _filled(rule[column], mnemonic, keywords) for column in columns}
+        cells = {column: _filled(row[column], row["mnemonic"], keywords) for column in columns}
     except _PartMissingError:
         return None
-    return rule | cells | {"keywords": " ".join(filter(None, dict.fromkeys(keywords)))}
+    return row | cells | {"keywords": " ".join(filter(None, dict.fromkeys(keywords)))}
 
 
 def _filled(template: str, mnemonic: str, keywords: list[str]) -> str:

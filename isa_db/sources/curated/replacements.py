@@ -1,41 +1,25 @@
 """What to use where a GPU lacks an instruction, from data/replacements.tsv."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from isa_db.sources.curated.name_parts import fill
-from isa_db.sources.curated.scope import RuleScope
-from isa_db.sources.records import Modes
-from isa_db.tsv import Row, read_table
+from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope, first_in_each_mode
+from isa_db.tsv import read_table
 
 TARGETS = ("amdgpu",)
 
 
-class ReplacementRow(NamedTuple):
-    mnemonic: str
-    modes: Modes
-    example: str | None
-    instead: str | None
-    note: str
-    origin: str
+def expand(scope: RuleScope) -> Expansion:
+    return {"replacement": first_in_each_mode(_candidates(scope), "mnemonic")}
 
 
-def expand(scope: RuleScope) -> dict[str, list[ReplacementRow]]:
-    """A rule holds where the GPU lacks the mnemonic, has all that replace it, and no earlier rule holds."""
-    taken = defaultdict(frozenset, scope.mnemonic_modes)
-    rows = []
-    for mnemonic, rule in _filled_rules(scope):
-        needed = [scope.mnemonic_modes.get(line.split()[0], ()) for line in rule["instead"].split(";") if line]
-        if modes := scope.modes(rule["gpus"]).intersection(*needed) - taken[mnemonic]:
-            taken[mnemonic] |= modes
-            texts = rule["example"] or None, rule["instead"].replace("; ", "\n") or None, rule["note"]
-            rows.append(ReplacementRow(mnemonic, tuple(sorted(modes)), *texts, "model-written"))
-    return {"replacement": rows}
-
-
-def _filled_rules(scope: RuleScope) -> Iterator[tuple[str, Row]]:
+def _candidates(scope: RuleScope) -> Iterator[CuratedRow]:
+    """A rule can hold where the GPU lacks the mnemonic, and has all that replace it."""
+    having = scope.mnemonic_modes
     for rule in read_table("replacements"):
         for mnemonic in scope.mnemonics(rule["mnemonics"]) + rule["manual_names"].split():
-            if filled := fill(rule, mnemonic, "example", "instead", "note"):
-                yield mnemonic, filled
+            if row := fill(rule | {"mnemonic": mnemonic}, "example", "instead", "note"):
+                lines = row["instead"].replace("; ", "\n")
+                needed = [having.get(line.split()[0], ()) for line in lines.splitlines()]
+                modes = scope.modes(rule["gpus"]).intersection(*needed).difference(having.get(mnemonic, ()))
+                yield row | {"modes": modes, "instead": lines, "origin": "model-written"}

@@ -3,13 +3,23 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import takewhile
+from typing import Any
 
-from isa_db.sources.records import Modes, Record, Tables, second_mnemonics
+from isa_db.sources.records import Record, Tables, second_mnemonics
 from isa_db.tsv import Row
+
+CuratedRow = dict[str, Any]
+"""A row for a table of store/subjects, by column, with `modes` and `record` in place of their ids.
+
+It is mostly a rule's own cells. The store takes those that the table has columns for, and gives them their types.
+"""
+
+Expansion = dict[str, list[CuratedRow]]
+"""A subject's rows, by the name of their table."""
 
 _BRACES = re.compile(r"\{(?:(\d+)\.\.(\d+)|([^{}]*))\}")
 _BEFORE_WILDCARD = re.compile(r"[^*?\[]*")
@@ -22,6 +32,22 @@ def expand_braces(pattern: str) -> list[str]:
     choices = range(int(braces[1]), int(braces[2]) + 1) if braces[1] else braces[3].split(",")
     before, after = pattern[: braces.start()], pattern[braces.end() :]
     return [name for choice in choices for name in expand_braces(f"{before}{choice}{after}")]
+
+
+def modes_of(records: Iterable[Record]) -> frozenset[int]:
+    """Those that have any of the records."""
+    return frozenset[int]().union(*{record.modes or () for record in records})
+
+
+def first_in_each_mode(rows: Iterable[CuratedRow], key: str) -> list[CuratedRow]:
+    """Leaves each row only the modes that no earlier one with the same value of `key` has."""
+    taken: dict[str, frozenset[int]] = defaultdict(frozenset)
+    kept = []
+    for row in rows:
+        if modes := row["modes"] - taken[row[key]]:
+            taken[row[key]] |= modes
+            kept.append(row | {"modes": modes})
+    return kept
 
 
 class RuleScope:
@@ -43,10 +69,7 @@ class RuleScope:
 
     @cached_property
     def mnemonic_modes(self) -> dict[str, frozenset[int]]:
-        return {
-            mnemonic: frozenset[int]().union(*{record.modes or () for record in records})
-            for mnemonic, records in self.records.items()
-        }
+        return {mnemonic: modes_of(records) for mnemonic, records in self.records.items()}
 
     def mnemonics(self, patterns: str) -> list[str]:
         """For names or globs between spaces, with `{a,b}` for choices. `!` before one takes it out again."""
@@ -76,22 +99,27 @@ class RuleScope:
             self._modes[gpus] = frozenset(found)
         return self._modes[gpus]
 
-    def first_rules(self, rules: Iterable[Row]) -> Iterator[tuple[str, Modes, Row]]:
-        """For rules of which the first that covers a mnemonic in a mode wins."""
-        left = dict(self.mnemonic_modes)
-        for rule in rules:
-            modes = self.modes(rule["gpus"])
-            for mnemonic in self.mnemonics(rule["mnemonics"]):
-                if covered := left[mnemonic] & modes:
-                    left[mnemonic] -= covered
-                    yield mnemonic, tuple(sorted(covered)), rule
+    def every_rule(self, rules: Iterable[Row]) -> list[CuratedRow]:
+        """For rules that add up: each rule once for each `mnemonic` that it covers, with the `modes` where it does."""
+        return [
+            {**rule, "mnemonic": mnemonic, "modes": modes}
+            for rule in rules
+            for mnemonic in self.mnemonics(rule["mnemonics"])
+            if (modes := self.mnemonic_modes[mnemonic] & self.modes(rule["gpus"]))
+        ]
 
-    def every_rule(self, rules: Iterable[Row]) -> Iterator[tuple[str, Modes, Row]]:
-        """For rules that add up."""
-        for rule in rules:
-            for mnemonic in self.mnemonics(rule["mnemonics"]):
-                if covered := self.mnemonic_modes[mnemonic] & self.modes(rule["gpus"]):
-                    yield mnemonic, tuple(sorted(covered)), rule
+    def first_rules(self, rules: Iterable[Row]) -> list[CuratedRow]:
+        """Likewise for rules of which the first that covers a mnemonic in a mode wins."""
+        return first_in_each_mode(self.every_rule(rules), "mnemonic")
+
+    def named_rules(self, rules: Iterable[Row]) -> list[CuratedRow]:
+        """Of the rules for a `name`, the first that covers a mode wins, and the first gives the `meaning` for all."""
+        meanings: dict[str, str] = {}
+        rows = [
+            {**rule, "modes": self.modes(rule["gpus"]), "meaning": meanings.setdefault(rule["name"], rule["meaning"])}
+            for rule in rules
+        ]
+        return first_in_each_mode(rows, "name")
 
     @cached_property
     def _sorted_mnemonics(self) -> list[str]:
