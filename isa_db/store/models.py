@@ -65,6 +65,11 @@ def _unique_name() -> UniqueConstraint:
     return UniqueConstraint("name", "table_set_id")
 
 
+def index_by(*columns: str) -> Index:
+    """For looking rows up within a table set."""
+    return Index(None, *columns, "table_set_id")
+
+
 class TableSet(Base):
     """One target of one source."""
 
@@ -179,7 +184,7 @@ class Register(_Named):
     """A register or a tuple of registers, by LLVM's name: VGPR0_VGPR1."""
 
     __tablename__ = "register"
-    __table_args__ = (_unique_name(), Index(None, "text", "table_set_id"))
+    __table_args__ = (_unique_name(), index_by("text"))
     text: Mapped[str | None] = doc("How assembly spells it: v[0:1].")
     encoding: Mapped[int | None] = doc("LLVM's hardware encoding.")
     bits: Mapped[int | None] = doc("Its width.")
@@ -391,8 +396,8 @@ class Record(_Named):
     __tablename__ = "record"
     __table_args__ = (
         _unique_name(),
-        Index(None, "mnemonic", "table_set_id"),
-        Index(None, "format", "opcode", "table_set_id"),
+        index_by("mnemonic"),
+        index_by("format", "opcode"),
     )
     number: Mapped[int | None] = doc("LLVM's enum value.")
     mnemonic: Mapped[str | None] = doc("Without a suffix such as _e32.")
@@ -427,7 +432,7 @@ class MatchRow(Entity):
     """A row of the assembler's match table. The assembler tries them in order of id."""
 
     __tablename__ = "match_row"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
+    __table_args__ = (index_by("mnemonic"),)
     mnemonic: Mapped[str]
     record_id: Mapped[int] = link("record")
     slot_list_id: Mapped[int] = link("slot_list")
@@ -439,7 +444,7 @@ class Alias(Entity):
     """Another spelling of a mnemonic."""
 
     __tablename__ = "alias"
-    __table_args__ = (Index(None, "name", "table_set_id"), Index(None, "mnemonic", "table_set_id"))
+    __table_args__ = (index_by("name"), index_by("mnemonic"))
     name: Mapped[str]
     mnemonic: Mapped[str]
     mode_set_id: Mapped[int | None] = link("mode_set", "Where it is accepted.", index=False)
@@ -462,7 +467,7 @@ class Symbol(Entity):
     """A name for a number in an operand."""
 
     __tablename__ = "symbol"
-    __table_args__ = (Index(None, "kind", "table_set_id"),)
+    __table_args__ = (index_by("kind"),)
     kind: Mapped[str] = doc("hwreg, message, dim.")
     name: Mapped[str]
     value: Mapped[int]
@@ -484,7 +489,7 @@ class Latency(Entity):
     """The cycles that LLVM's scheduling model gives a class of instructions. Not a measurement."""
 
     __tablename__ = "latency"
-    __table_args__ = (Index(None, "sched_model", "sched_class", "table_set_id"),)
+    __table_args__ = (index_by("sched_model", "sched_class"),)
     sched_model: Mapped[str]
     sched_class: Mapped[int]
     cycles: Mapped[int]

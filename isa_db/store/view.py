@@ -5,6 +5,8 @@ A view is a plain join, or several joined by UNION ALL, so that SQLite can push 
 
 from typing import NamedTuple
 
+from isa_db.store.models import Base
+
 
 class Column(NamedTuple):
     name: str
@@ -36,6 +38,11 @@ def view(name: str, doc: str, branches: str | list[str], *columns: Column | str)
     return View(name, doc, (*keys, *named), (branches,) if isinstance(branches, str) else tuple(branches))
 
 
+def described(alias: str, model: type[Base], names: str) -> list[Column]:
+    """Columns of a base table, between spaces, with the descriptions that its model gives them."""
+    return [Column(name, f"{alias}.{name}", model.__table__.columns[name].doc or "") for name in names.split()]
+
+
 def rows_of(table: str, alias: str) -> str:
     return f"{table} {alias} JOIN table_set t ON t.id = {alias}.table_set_id"
 
@@ -46,10 +53,15 @@ def joined(item: str, rows: str, known: str, separator: str = ", ") -> str:
     return f"CASE WHEN {known} THEN coalesce(({items}), '') END"
 
 
+def each_mode(mode_set_id: str) -> str:
+    """Joins `m`, each mode in the set, and its processor `g`."""
+    return f"""JOIN mode_set_member s ON s.mode_set_id = {mode_set_id} JOIN mode m ON m.id = s.mode_id
+        JOIN processor g ON g.id = m.processor_id"""
+
+
 def once_per_gpu(mode_set_id: str) -> str:
     """Joins `g`, each processor that has a mode in the set, through its first such mode."""
-    return f"""JOIN mode_set_member s ON s.mode_set_id = {mode_set_id} JOIN mode m ON m.id = s.mode_id
-        JOIN processor g ON g.id = m.processor_id
+    return f"""{each_mode(mode_set_id)}
         WHERE NOT EXISTS (SELECT 1 FROM mode e CROSS JOIN mode_set_member es
             WHERE e.processor_id = g.id AND e.id < m.id AND es.mode_set_id = s.mode_set_id AND es.mode_id = e.id)"""
 

@@ -1,7 +1,7 @@
 """The views of LLVM's tables: the stable SQL surface over the base tables."""
 
-from isa_db.store import inheritance
-from isa_db.store.view import GPU, INSTRUCTION, MODE, Column, joined, once_per_gpu, rows_of, view
+from isa_db.store import inheritance, models
+from isa_db.store.view import GPU, INSTRUCTION, MODE, Column, described, each_mode, joined, once_per_gpu, rows_of, view
 
 
 def _members(owner: str, member: str, owner_id: str, known: str | None = None, condition: str = "1") -> str:
@@ -25,7 +25,6 @@ def _accesses(access: str, register_list: str) -> str:
 
 _RECORDS = rows_of("record", "r")
 _BEHAVIOURS = f"{_RECORDS} {inheritance.WITH_PSEUDO}"
-_IS_LLVM_NAME = "0 where the name is isadb's own, because LLVM's is not known."
 _FLAGS_OF = "JOIN flag_set_member i ON i.flag_set_id = {} JOIN flag f ON f.id = i.flag_id"
 _IS_PSEUDO = """CASE WHEN r.flag_set_id IS NOT NULL THEN EXISTS (SELECT 1 FROM flag_set_member i
     JOIN flag f ON f.id = i.flag_id WHERE i.flag_set_id = r.flag_set_id AND f.name = 'Pseudo') END"""
@@ -74,8 +73,7 @@ VIEWS = [
         "A row for each target of each source.",
         "table_set t",
         "t.origin",
-        "t.llvm_version",
-        Column("is_complete", "t.is_complete", "0 where the records are a sample of the target's."),
+        *described("t", models.TableSet, "llvm_version is_complete"),
         Column("instructions", "(SELECT count(*) FROM record WHERE table_set_id = t.id)", "How many records it has."),
     ),
     view(
@@ -83,16 +81,12 @@ VIEWS = [
         "A row for each of LLVM's records, real or pseudo. A list is '' when empty and NULL when unknown.",
         _BEHAVIOURS,
         Column("name", "r.name", "LLVM's record name: V_ADD_F32_e32_gfx10."),
-        Column("mnemonic", "r.mnemonic", "Without a suffix such as _e32."),
-        Column("number", "r.number", "LLVM's enum value."),
+        *described("r", models.Record, "mnemonic number"),
         Column("is_pseudo", " ".join(_IS_PSEUDO.split()), "1 if it has LLVM's flag Pseudo."),
         Column("pseudo", "pseudo.name", "The record whose flags give this one's meaning."),
-        Column("format", "r.format", "VOP2, MUBUF."),
-        Column("extension", "r.extension", "SDWA, DPP16, DPP8 or NSA."),
-        Column("opcode", "r.opcode", "The hardware's opcode."),
+        *described("r", models.Record, "format extension opcode"),
         Column("size", "r.size", "Bytes, as LLVM's table says. It omits NSA address words; `encodings.size` has them."),
-        "r.num_operands",
-        Column("num_defs", "r.num_defs", "How many of the first operands are results."),
+        *described("r", models.Record, "num_operands num_defs"),
         Column("sched_class", "r.sched_class", "LLVM's scheduling class."),
         Column("flags", _EFFECTIVE_FLAGS, "As in `instruction_flags`."),
         Column(
@@ -113,7 +107,7 @@ VIEWS = [
         Column("position", "o.position", "From 0."),
         Column("role", "o.name", "vdst, src0."),
         Column("register_class", "c.name", "A name with | stands for a class of `class_variants` on each GPU."),
-        Column("type", "o.type", "OPERAND_REG_IMM_FP32."),
+        *described("o", models.Operand, "type"),
         Column("is_def", "o.position < r.num_defs", "1 for a result."),
         Column("tied_to", inheritance.TIED_TO, "The position of the operand that must be the same register."),
         Column("is_early_clobber", inheritance.IS_EARLY_CLOBBER, "1 if it is written before the inputs are read."),
@@ -170,8 +164,7 @@ VIEWS = [
     view(
         "instruction_modes",
         "A row for each mode of a GPU in which an instruction exists.",
-        f"{_RECORDS} JOIN mode_set_member s ON s.mode_set_id = r.mode_set_id JOIN mode m ON m.id = s.mode_id "
-        "JOIN processor g ON g.id = m.processor_id",
+        f"{_RECORDS} {each_mode('r.mode_set_id')}",
         *INSTRUCTION,
         *GPU,
         *MODE,
@@ -193,7 +186,7 @@ VIEWS = [
             "Its assembler classes, in the order of the line.",
         ),
         Column("predicates", _members("predicate_set", "predicate", "m.predicate_set_id"), "All of these must hold."),
-        Column("variant", "m.variant", "Which of the assembler's tables holds it."),
+        *described("m", models.MatchRow, "variant"),
     ),
     view(
         "match_classes",
@@ -215,10 +208,7 @@ VIEWS = [
         "r.extension",
         "r.opcode",
         Column("size", "l.size", "Bytes, with any NSA address words and without a literal."),
-        Column(
-            "base", "l.base", "0x text: the bits when every field is zero. If no fields are known, it has the opcode."
-        ),
-        Column("mask", "l.mask", "0x text: the bits that identify the instruction, the opcode's too."),
+        *described("l", models.Layout, "base mask"),
     ),
     view(
         "encoding_fields",
@@ -226,10 +216,7 @@ VIEWS = [
         f"{_RECORDS} JOIN field f ON f.layout_id = r.layout_id",
         *INSTRUCTION,
         Column("field", "f.name", "An operand's role, or opcode."),
-        Column("lsb", "f.lsb", "Its lowest bit in the instruction."),
-        "f.width",
-        Column("value_lsb", "f.value_lsb", "Its lowest bit in the operand's value."),
-        "f.is_inverted",
+        *described("f", models.Field, "lsb width value_lsb is_inverted"),
     ),
     view(
         "latencies",
@@ -246,8 +233,7 @@ VIEWS = [
         "Other spellings of mnemonics.",
         rows_of("alias", "a"),
         Column("alias", "a.name"),
-        "a.mnemonic",
-        Column("is_retired", "a.is_retired", "1 if LLVM has dropped this spelling."),
+        *described("a", models.Alias, "mnemonic is_retired"),
         Column(
             "gpus",
             joined(
@@ -263,19 +249,14 @@ VIEWS = [
         "symbols",
         "Names for numbers in operands, with a row for each GPU that knows the name.",
         f"{rows_of('symbol', 'y')} {once_per_gpu('y.mode_set_id')}",
-        Column("kind", "y.kind", "hwreg, message, dim."),
-        "y.name",
-        "y.value",
-        Column("is_printed", "y.is_printed", "0 for a second spelling that only the assembler knows."),
+        *described("y", models.Symbol, "kind name value is_printed"),
         *GPU,
     ),
     view(
         "counters",
         "Named parts of immediates, such as vmcnt in s_waitcnt, with a row for each GPU.",
         f"{rows_of('counter', 'y')} {once_per_gpu('y.mode_set_id')}",
-        Column("kind", "y.kind", "waitcnt, depctr."),
-        "y.name",
-        Column("mask", "y.mask", "Its bits in the immediate, lowest first."),
+        *described("y", models.Counter, "kind name mask"),
         *GPU,
     ),
     view(
@@ -283,16 +264,14 @@ VIEWS = [
         "A row for each processor.",
         rows_of("processor", "g"),
         *GPU,
-        Column("is_generic", "g.is_generic", "1 if it stands for several chips, as gfx11-generic does."),
-        Column("elf_machine", "g.elf_machine", "The low byte of a code object's e_flags."),
+        *described("g", models.Processor, "is_generic elf_machine"),
     ),
     view(
         "gpu_names",
         "The other names of each processor.",
         f"{rows_of('processor', 'g')} JOIN processor_name n ON n.processor_id = g.id",
         GPU[0],
-        Column("kind", "n.kind", "code name, product, generation or architecture."),
-        "n.name",
+        *described("n", models.ProcessorName, "kind name"),
     ),
     view(
         "gpu_features",
@@ -325,16 +304,14 @@ VIEWS = [
         rows_of("predicate", "p"),
         Column("predicate", "p.name"),
         _FORMULA,
-        Column("is_llvm_name", "p.is_llvm_name", _IS_LLVM_NAME),
+        *described("p", models.Predicate, "is_llvm_name"),
     ),
     view(
         "registers",
         "Registers and tuples of registers.",
         rows_of("register", "n"),
         Column("register", "n.name", "LLVM's name: VGPR0_VGPR1."),
-        Column("text", "n.text", "How assembly spells it: v[0:1]."),
-        Column("encoding", "n.encoding", "LLVM's hardware encoding."),
-        Column("bits", "n.bits", "Its width."),
+        *described("n", models.Register, "text encoding bits"),
     ),
     view(
         "class_registers",
@@ -362,14 +339,8 @@ VIEWS = [
         "What the assembler admits at a place of a line.",
         rows_of("assembler_class", "c"),
         Column("assembler_class", "c.name", "Without MCK_: VSrc_b32."),
-        Column("kind", "c.kind", "The operand syntax that reads and prints it: source, token, flag, waitcnt."),
-        Column("keyword", "c.keyword", "The text of a token or the name of a modifier."),
+        *described("c", models.AssemblerClass, "kind keyword"),
         Column("register_class", _lookup("name", "register_class", "c.register_class_id"), "The registers it admits."),
-        Column("value_type", "c.value_type", "i32, f16, v2bf16."),
-        Column("constants", "c.constants", "inline, or literal (which includes inline), where it takes numbers."),
-        Column("modifiers", "c.modifiers", "float (neg, abs) or int (sext)."),
-        "c.is_optional",
-        "c.description",
-        Column("is_llvm_name", "c.is_llvm_name", _IS_LLVM_NAME),
+        *described("c", models.AssemblerClass, "value_type constants modifiers is_optional description is_llvm_name"),
     ),
 ]

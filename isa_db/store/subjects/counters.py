@@ -1,26 +1,11 @@
 """The wait counters, what raises them and what waits for them."""
 
-from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, Column, once_per_gpu, rows_of, view
+from isa_db.store.models import Entity, doc, index_by
+from isa_db.store.subjects import OfMnemonic, WhereItHolds, on_each_gpu
+from isa_db.store.view import GPU, Column, described, view
 
-_STALLS = "1 if LLVM relies on a full counter to hold back the next access, and so leaves out the wait."
-_WAIT = "The instruction that waits until at most {} accesses are left."
-_ONLY_IF = (
-    "Words that must all hold, or with ! must not: `result` if it writes a register, or a word of its text, "
-    "which may end in * (gds, pos*). '' for always."
-)
-_QUEUE = "Accesses of one counter and queue complete in order. NULL: in any order, so only a wait for 0 is safe."
-_GUARDS = (
-    "What the wait makes safe. completion: the result and the effect on memory; lds: reading what it copies to LDS; "
-    "data, sources: overwriting the stored or all vector registers; replay: overwriting any source; "
-    "lds_address: as completion, if the address is in LDS."
-)
-_WRITE_ORDER = "Two loads with the same value here write one register in order. NULL: with no other load."
-_OPERAND = "The operand that holds the count. NULL: it always waits for 0."
-_MASK = "The count's bits in that operand."
 _ORIGIN = "Where the fact comes from."
 
 
@@ -29,79 +14,73 @@ class GpuCounter(Entity):
 
     __tablename__ = "wait_counter"
     name: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    mode_set_id: Mapped[WhereItHolds]
     bits: Mapped[int]
-    stalls: Mapped[bool] = doc(_STALLS)
-    wait: Mapped[str] = doc(_WAIT)
+    stalls: Mapped[bool] = doc(
+        "1 if LLVM relies on a full counter to hold back the next access, and so leaves out the wait."
+    )
+    wait: Mapped[str] = doc("The instruction that waits until at most {} accesses are left.")
     meaning: Mapped[str]
     origin: Mapped[str] = doc(_ORIGIN)
 
 
-class RaisedCounter(Entity):
+class RaisedCounter(OfMnemonic):
     """A wait counter that a mnemonic raises."""
 
     __tablename__ = "raised_counter"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
-    mnemonic: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    __table_args__ = (index_by("mnemonic"),)
     counter: Mapped[str]
-    only_if: Mapped[str] = doc(_ONLY_IF)
-    queue: Mapped[str | None] = doc(_QUEUE)
-    guards: Mapped[str] = doc(_GUARDS)
-    write_order: Mapped[str | None] = doc(_WRITE_ORDER)
+    only_if: Mapped[str] = doc(
+        "Words that must all hold, or with ! must not: `result` if it writes a register, or a word of its text, "
+        "which may end in * (gds, pos*). '' for always."
+    )
+    queue: Mapped[str | None] = doc(
+        "Accesses of one counter and queue complete in order. NULL: in any order, so only a wait for 0 is safe."
+    )
+    guards: Mapped[str] = doc(
+        "What the wait makes safe. completion: the result and the effect on memory; "
+        "lds: reading what it copies to LDS; data, sources: overwriting the stored or all vector registers; "
+        "replay: overwriting any source; lds_address: as completion, if the address is in LDS."
+    )
+    write_order: Mapped[str | None] = doc(
+        "Two loads with the same value here write one register in order. NULL: with no other load."
+    )
     origin: Mapped[str] = doc(_ORIGIN)
 
 
-class CounterWait(Entity):
+class CounterWait(OfMnemonic):
     """A wait counter that a mnemonic waits for."""
 
     __tablename__ = "counter_wait"
-    mnemonic: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
     counter: Mapped[str]
-    operand: Mapped[str | None] = doc(_OPERAND)
-    mask: Mapped[int | None] = doc(_MASK)
+    operand: Mapped[str | None] = doc("The operand that holds the count. NULL: it always waits for 0.")
+    mask: Mapped[int | None] = doc("The count's bits in that operand.")
     origin: Mapped[str] = doc(_ORIGIN)
 
-
-_ON_EACH_GPU = once_per_gpu("y.mode_set_id")
 
 VIEWS = [
     view(
         "wait_counters",
         "The wait counters of each GPU.",
-        f"{rows_of('wait_counter', 'y')} {_ON_EACH_GPU}",
+        on_each_gpu(GpuCounter),
         Column("counter", "y.name"),
-        "y.bits",
-        Column("stalls", "y.stalls", _STALLS),
-        Column("wait", "y.wait", _WAIT),
-        "y.meaning",
-        Column("origin", "y.origin", _ORIGIN),
+        *described("y", GpuCounter, "bits stalls wait meaning origin"),
         *GPU,
     ),
     view(
         "instruction_counters",
         "The wait counters that a mnemonic raises, with a row for each GPU.",
-        f"{rows_of('raised_counter', 'y')} {_ON_EACH_GPU}",
-        "y.mnemonic",
-        "y.counter",
-        Column("only_if", "y.only_if", _ONLY_IF),
+        on_each_gpu(RaisedCounter),
+        *described("y", RaisedCounter, "mnemonic counter only_if"),
         Column("in_order", "y.queue IS NOT NULL", "1 if it completes in order with the others of its queue."),
-        Column("queue", "y.queue", _QUEUE),
-        Column("guards", "y.guards", _GUARDS),
-        Column("write_order", "y.write_order", _WRITE_ORDER),
-        Column("origin", "y.origin", _ORIGIN),
+        *described("y", RaisedCounter, "queue guards write_order origin"),
         *GPU,
     ),
     view(
         "instruction_waits",
         "The wait counters that a mnemonic waits for, with a row for each GPU.",
-        f"{rows_of('counter_wait', 'y')} {_ON_EACH_GPU}",
-        "y.mnemonic",
-        "y.counter",
-        Column("operand", "y.operand", _OPERAND),
-        Column("mask", "y.mask", _MASK),
-        Column("origin", "y.origin", _ORIGIN),
+        on_each_gpu(CounterWait),
+        *described("y", CounterWait, "mnemonic counter operand mask origin"),
         *GPU,
     ),
 ]

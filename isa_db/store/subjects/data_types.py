@@ -1,27 +1,24 @@
 """The types of the data that instructions work on."""
 
-from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, Column, once_per_gpu, rows_of, view
-
-_TYPE = "f16, bf16, fp8, i8, u32, b64 and so on; for NVPTX, PTX's names. Of packed data, the type of an element."
-_IS_INPUT = "1 where it takes data of the type, an accumulator aside. NULL for NVPTX."
-_IS_RESULT = "1 where it gives data of the type. NULL for NVPTX."
+from isa_db.store.models import Entity, doc, index_by, link
+from isa_db.store.view import GPU, Column, described, once_per_gpu, rows_of, view
 
 
 class DataType(Entity):
     """A type of the data that a mnemonic works on. Addresses, masks and shift counts are not data."""
 
     __tablename__ = "data_type"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
+    __table_args__ = (index_by("mnemonic"),)
     mnemonic: Mapped[str]
     record_id: Mapped[int | None] = link("record", "NULL: every record of the mnemonic.", index=False)
     mode_set_id: Mapped[int | None] = link("mode_set", "Where it holds. NULL: on every GPU.", index=False)
-    type: Mapped[str] = doc(_TYPE)
-    is_input: Mapped[bool | None] = doc(_IS_INPUT)
-    is_result: Mapped[bool | None] = doc(_IS_RESULT)
+    type: Mapped[str] = doc(
+        "f16, bf16, fp8, i8, u32, b64 and so on; for NVPTX, PTX's names. Of packed data, the type of an element."
+    )
+    is_input: Mapped[bool | None] = doc("1 where it takes data of the type, an accumulator aside. NULL for NVPTX.")
+    is_result: Mapped[bool | None] = doc("1 where it gives data of the type. NULL for NVPTX.")
     origin: Mapped[str]
 
 
@@ -34,10 +31,7 @@ VIEWS = [
         [f"{_ROWS} {once_per_gpu('y.mode_set_id')}", f"{_ROWS} LEFT JOIN processor g ON 0 WHERE y.mode_set_id IS NULL"],
         "y.mnemonic",
         Column("instruction", "r.name", "For NVPTX, whose types go by record. NULL: every record of the mnemonic."),
-        Column("type", "y.type", _TYPE),
-        Column("is_input", "y.is_input", _IS_INPUT),
-        Column("is_result", "y.is_result", _IS_RESULT),
-        "y.origin",
+        *described("y", DataType, "type is_input is_result origin"),
         *GPU,
     )
 ]

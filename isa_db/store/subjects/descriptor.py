@@ -2,8 +2,9 @@
 
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, once_per_gpu, rows_of, view
+from isa_db.store.models import Entity, doc
+from isa_db.store.subjects import WhereItHolds, on_each_gpu
+from isa_db.store.view import GPU, view
 
 
 class KernelDescriptorField(Entity):
@@ -11,7 +12,7 @@ class KernelDescriptorField(Entity):
 
     __tablename__ = "descriptor_field"
     name: Mapped[str] = doc("Its directive, less `.amdhsa_`.")
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    mode_set_id: Mapped[WhereItHolds]
     lsb: Mapped[int | None] = doc("Its lowest bit of the 512. NULL for a directive that has no bits of its own.")
     width: Mapped[int | None]
     default_value: Mapped[int | None] = doc("NULL where a feature decides, or where a source must give the field.")
@@ -28,7 +29,7 @@ VIEWS = [
     view(
         "descriptor_fields",
         "The fields of a kernel descriptor and their `.amdhsa_` directives, with a row for each GPU.",
-        f"{rows_of('descriptor_field', 'y')} {once_per_gpu('y.mode_set_id')}",
+        on_each_gpu(KernelDescriptorField),
         "y.name",
         "y.lsb",
         "y.width",

@@ -1,38 +1,31 @@
 """What each ALU instruction computes."""
 
-from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, Column, once_per_gpu, rows_of, view
+from isa_db.store.models import doc, index_by
+from isa_db.store.subjects import OfMnemonic, on_each_gpu
+from isa_db.store.view import GPU, Column, described, view
 
-_TYPES = "How each operand's bits are read: vdst:f32, src0:2xf16."
-_APPROXIMATION = "How far the hardware may be from the formula. NULL where it is exact."
-_CONVENTION = "Such as zeroes_high_half, for a 16-bit result that clears the rest of its register."
 _ORIGIN = "What it was written from."
 
 
-class Formula(Entity):
+class Formula(OfMnemonic):
     """What a mnemonic computes for one lane, in the notation that `isadb eval` runs."""
 
     __tablename__ = "formula"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
-    mnemonic: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    __table_args__ = (index_by("mnemonic"),)
     text: Mapped[str]
-    types: Mapped[str] = doc(_TYPES)
-    approximation: Mapped[str | None] = doc(_APPROXIMATION)
+    types: Mapped[str] = doc("How each operand's bits are read: vdst:f32, src0:2xf16.")
+    approximation: Mapped[str | None] = doc("How far the hardware may be from the formula. NULL where it is exact.")
     origin: Mapped[str] = doc(_ORIGIN)
 
 
-class FormulaConvention(Entity):
+class FormulaConvention(OfMnemonic):
     """A way in which the operands of a formula differ from the usual."""
 
     __tablename__ = "formula_convention"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
-    mnemonic: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
-    name: Mapped[str] = doc(_CONVENTION)
+    __table_args__ = (index_by("mnemonic"),)
+    name: Mapped[str] = doc("Such as zeroes_high_half, for a 16-bit result that clears the rest of its register.")
     origin: Mapped[str] = doc(_ORIGIN)
 
 
@@ -40,21 +33,19 @@ VIEWS = [
     view(
         "formulas",
         "A model-written formula for what an ALU mnemonic computes, with a row for each GPU that has it.",
-        f"{rows_of('formula', 'y')} {once_per_gpu('y.mode_set_id')}",
+        on_each_gpu(Formula),
         "y.mnemonic",
         Column("formula", "y.text", "Assignments between semicolons, in the notation that `isadb eval` runs."),
-        Column("types", "y.types", _TYPES),
-        Column("approximation", "y.approximation", _APPROXIMATION),
-        Column("origin", "y.origin", _ORIGIN),
+        *described("y", Formula, "types approximation origin"),
         *GPU,
     ),
     view(
         "formula_conventions",
         "Ways in which the operands of a formula differ from the usual, with a row for each GPU.",
-        f"{rows_of('formula_convention', 'y')} {once_per_gpu('y.mode_set_id')}",
+        on_each_gpu(FormulaConvention),
         "y.mnemonic",
-        Column("convention", "y.name", _CONVENTION),
-        Column("origin", "y.origin", _ORIGIN),
+        Column("convention", "y.name", FormulaConvention.name.doc),
+        *described("y", FormulaConvention, "origin"),
         *GPU,
     ),
 ]

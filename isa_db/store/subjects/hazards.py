@@ -1,17 +1,10 @@
 """The pairs of instructions that the hardware does not keep apart by itself."""
 
-from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, Column, once_per_gpu, rows_of, view
-
-_WAIT_STATES = "How many must lie between the two. NULL where s_nop is not what the rule counts."
-_REQUIREMENT = "What must lie between the two, in words."
-_FIX = "The instruction that mends it, where that is not s_nop."
-_SEVERITY = "error, or warning where the manual asks for more than LLVM and compiled code may do without."
-_DOUBT = "Where the sources differ, who asks for less."
-_ORIGIN = "Who states it: AMD's manual, LLVM, or both."
+from isa_db.store.models import Entity, doc, index_by
+from isa_db.store.subjects import WhereItHolds, on_each_gpu
+from isa_db.store.view import GPU, Column, described, once_per_gpu, rows_of, view
 
 
 class HazardKind(Entity):
@@ -26,10 +19,10 @@ class HazardMember(Entity):
     """A mnemonic whose instructions are of a kind."""
 
     __tablename__ = "hazard_member"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
+    __table_args__ = (index_by("mnemonic"),)
     kind: Mapped[str]
     mnemonic: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    mode_set_id: Mapped[WhereItHolds]
     pattern: Mapped[str | None] = doc("A regular expression that the printed instruction must match.")
     bits: Mapped[str | None] = doc("MASK=VALUE, which its first word must match.")
 
@@ -39,36 +32,36 @@ class Hazard(Entity):
 
     __tablename__ = "hazard"
     name: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    mode_set_id: Mapped[WhereItHolds]
     first: Mapped[str]
     first_registers: Mapped[str | None] = doc("Those of the first instruction that matter: writes:vgpr, src2.")
     second: Mapped[str]
     second_registers: Mapped[str | None]
     relation: Mapped[str] = doc("Between the two sets of registers: overlap, same, partial or other_mnemonic.")
     needs: Mapped[str] = doc("Counts of wait states or of kinds, between commas. Any of them ends the hazard.")
-    wait_states: Mapped[int | None] = doc(_WAIT_STATES)
-    requirement: Mapped[str] = doc(_REQUIREMENT)
+    wait_states: Mapped[int | None] = doc(
+        "How many must lie between the two. NULL where s_nop is not what the rule counts."
+    )
+    requirement: Mapped[str] = doc("What must lie between the two, in words.")
     replaced_by: Mapped[str | None] = doc("A kind that, on the same registers, takes the first instruction's place.")
     through: Mapped[str | None] = doc("A kind that must lie between the two for the hazard to arise.")
     bounded_by: Mapped[str | None] = doc("An operand of the second instruction that lowers the last count.")
     is_for_xnack: Mapped[bool]
-    fix: Mapped[str | None] = doc(_FIX)
-    severity: Mapped[str] = doc(_SEVERITY)
+    fix: Mapped[str | None] = doc("The instruction that mends it, where that is not s_nop.")
+    severity: Mapped[str] = doc(
+        "error, or warning where the manual asks for more than LLVM and compiled code may do without."
+    )
     description: Mapped[str]
-    origin: Mapped[str] = doc(_ORIGIN)
-    doubt: Mapped[str | None] = doc(_DOUBT)
+    origin: Mapped[str] = doc("Who states it: AMD's manual, LLVM, or both.")
+    doubt: Mapped[str | None] = doc("Where the sources differ, who asks for less.")
 
 
 _RULE = (
     Column("rule", "y.name", "Rows of one rule differ in their kinds and counts."),
     "y.description",
-    Column("wait_states", "y.wait_states", _WAIT_STATES),
-    Column("requirement", "y.requirement", _REQUIREMENT),
-    Column("fix", "y.fix", _FIX),
-    Column("severity", "y.severity", _SEVERITY),
+    *described("y", Hazard, "wait_states requirement fix severity"),
     Column("is_for_xnack", "y.is_for_xnack", "1 if it holds only for code that may run with XNACK on."),
-    Column("origin", "y.origin", _ORIGIN),
-    Column("doubt", "y.doubt", _DOUBT),
+    *described("y", Hazard, "origin doubt"),
     Column("first", "y.first", "The kind of the earlier instruction."),
     Column("second", "y.second", "The kind of the later one."),
 )
@@ -77,7 +70,7 @@ VIEWS = [
     view(
         "hazards",
         "The pairs of instructions that a program must keep apart, with a row for each GPU.",
-        f"{rows_of('hazard', 'y')} {once_per_gpu('y.mode_set_id')}",
+        on_each_gpu(Hazard),
         *_RULE,
         *GPU,
     ),

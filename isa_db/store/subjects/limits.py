@@ -2,8 +2,9 @@
 
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, MODE, Column, rows_of, view
+from isa_db.store.models import Entity, doc
+from isa_db.store.subjects import WhereItHolds, in_each_mode
+from isa_db.store.view import GPU, MODE, described, view
 
 
 class GpuLimit(Entity):
@@ -11,7 +12,7 @@ class GpuLimit(Entity):
 
     __tablename__ = "gpu_limit"
     name: Mapped[str]
-    mode_set_id: Mapped[int] = link("mode_set", "Where it holds.", index=False)
+    mode_set_id: Mapped[WhereItHolds]
     value: Mapped[int]
     meaning: Mapped[str]
     origin: Mapped[str] = doc("Where the value comes from.")
@@ -21,12 +22,8 @@ VIEWS = [
     view(
         "gpu_limits",
         "Sizes and counts of the hardware, with a row for each mode of each GPU.",
-        f"{rows_of('gpu_limit', 'y')} JOIN mode_set_member s ON s.mode_set_id = y.mode_set_id "
-        "JOIN mode m ON m.id = s.mode_id JOIN processor g ON g.id = m.processor_id",
-        "y.name",
-        "y.value",
-        "y.meaning",
-        Column("origin", "y.origin", "Where the value comes from."),
+        in_each_mode(GpuLimit),
+        *described("y", GpuLimit, "name value meaning origin"),
         *GPU,
         *MODE,
     )

@@ -3,11 +3,7 @@
 from sqlalchemy.orm import Mapped
 
 from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import INSTRUCTION, Column, rows_of, view
-
-_MIN_SM = "The lowest target that takes it: 80 for sm_80. 20 is the lowest that was tried."
-_MIN_PTX = "The lowest PTX version that takes it, as text: 7.0. 2.3 is the lowest that was tried."
-_ONLY = "Every target that takes it, where not all from `min_sm` on do: sm_90a. Otherwise NULL."
+from isa_db.store.view import INSTRUCTION, described, rows_of, view
 
 
 class PtxRequirement(Entity):
@@ -15,9 +11,11 @@ class PtxRequirement(Entity):
 
     __tablename__ = "ptx_requirement"
     record_id: Mapped[int] = link("record")
-    min_sm: Mapped[int] = doc(_MIN_SM)
-    min_ptx: Mapped[str] = doc(_MIN_PTX)
-    only_targets: Mapped[str | None] = doc(_ONLY)
+    min_sm: Mapped[int] = doc("The lowest target that takes it: 80 for sm_80. 20 is the lowest that was tried.")
+    min_ptx: Mapped[str] = doc("The lowest PTX version that takes it, as text: 7.0. 2.3 is the lowest that was tried.")
+    only_targets: Mapped[str | None] = doc(
+        "Every target that takes it, where not all from `min_sm` on do: sm_90a. Otherwise NULL."
+    )
     origin: Mapped[str]
 
 
@@ -27,9 +25,6 @@ VIEWS = [
         "The least target and version of each NVPTX record, without its optional suffixes. Unknown ones have no row.",
         f"{rows_of('ptx_requirement', 'y')} JOIN record r ON r.id = y.record_id",
         *INSTRUCTION,
-        Column("min_sm", "y.min_sm", _MIN_SM),
-        Column("min_ptx", "y.min_ptx", _MIN_PTX),
-        Column("only_targets", "y.only_targets", _ONLY),
-        "y.origin",
+        *described("y", PtxRequirement, "min_sm min_ptx only_targets origin"),
     )
 ]

@@ -1,24 +1,23 @@
 """What each instruction does, in a sentence."""
 
-from sqlalchemy import Index
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import Entity, doc, link
-from isa_db.store.view import GPU, Column, once_per_gpu, rows_of, view
-
-_IS_DOCUMENTED = "0 where no manual describes the instruction. NULL where its manual was not consulted."
+from isa_db.store.models import Entity, doc, index_by, link
+from isa_db.store.view import GPU, Column, described, once_per_gpu, rows_of, view
 
 
 class Summary(Entity):
     """One sentence on what a mnemonic does. The full-text index `summary_search` has a row for each."""
 
     __tablename__ = "summary"
-    __table_args__ = (Index(None, "mnemonic", "table_set_id"),)
+    __table_args__ = (index_by("mnemonic"),)
     mnemonic: Mapped[str]
     mode_set_id: Mapped[int | None] = link("mode_set", "Where it holds. NULL: on every GPU.", index=False)
     text: Mapped[str]
     keywords: Mapped[str] = doc("Other words that people search for it by.")
-    is_documented: Mapped[bool | None] = doc(_IS_DOCUMENTED)
+    is_documented: Mapped[bool | None] = doc(
+        "0 where no manual describes the instruction. NULL where its manual was not consulted."
+    )
     origin: Mapped[str] = doc("What it was written from.")
 
 
@@ -31,8 +30,7 @@ VIEWS = [
         [f"{_ROWS} {once_per_gpu('y.mode_set_id')}", f"{_ROWS} LEFT JOIN processor g ON 0 WHERE y.mode_set_id IS NULL"],
         "y.mnemonic",
         Column("summary", "y.text"),
-        Column("is_documented", "y.is_documented", _IS_DOCUMENTED),
-        Column("origin", "y.origin", "What it was written from."),
+        *described("y", Summary, "is_documented origin"),
         *GPU,
     )
 ]
