@@ -1,5 +1,6 @@
 """What a source says about one target. `None` always means that the source does not say."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -32,10 +33,17 @@ class Clause(NamedTuple):
     present: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
 
+    def holds(self, features: Container[str]) -> bool:
+        return any(name in features for name in self.present) or any(name not in features for name in self.absent)
+
+    @property
+    def text(self) -> str:
+        return " or ".join([*self.present, *(f"not {name}" for name in self.absent)])
+
 
 class Predicate(NamedTuple):
     name: str  # "isGFX10Only"
-    formula: tuple[Clause, ...] | None = None  # holds when every term does
+    formula: tuple[Clause, ...] | None = None  # holds when every clause does
     is_llvm_name: bool = True
 
 
@@ -109,6 +117,10 @@ class Record(NamedTuple):
     operands_label: str | None = None
     implicit_uses_label: str | None = None
     implicit_defs_label: str | None = None
+
+    @property
+    def is_pseudo(self) -> bool:
+        return "Pseudo" in (self.flags or ())
 
 
 class MatchRow(NamedTuple):

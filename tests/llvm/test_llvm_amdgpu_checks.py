@@ -69,7 +69,7 @@ def test_witnesses_must_name_every_number_once(monkeypatch, numbers, cause):
 
 
 def test_target_flags(monkeypatch):
-    rows = [{"name": "SALU", "set_in": "A", "clear_in": "B", "ours": ""}]
+    rows = [{"name": "SALU", "set_in": "A", "clear_in": "B"}]
     monkeypatch.setattr(facts, "read_curated", lambda _: rows)
 
     def name(**ts_flags):
@@ -89,7 +89,8 @@ def test_predicates(monkeypatch):
     monkeypatch.setattr(predicates, "read_curated", lambda _: rows)
 
     def name(*needed):
-        return predicates.name_predicates(SimpleNamespace(records=[["MOV"]]), [RawRow("mov", 0, needed, (), 0)], [])
+        raw = SimpleNamespace(records=[Record("MOV")])
+        return predicates.name_predicates(raw, [RawRow("mov", 0, needed, (), 0)], [])
 
     assert name(0) == {0: Predicate("HasDPP", dpp)}
     with pytest.raises(IsadbError, match=r"no row for LLVM's numbers \[1\]"):

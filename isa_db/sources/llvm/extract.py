@@ -7,11 +7,11 @@ from isa_db.sources.llvm.amdgpu.tables import read_amdgpu
 from isa_db.sources.llvm.nvptx import add_ptx_syntax
 from isa_db.sources.llvm.nvptx_targets import add_ptx_targets
 from isa_db.sources.llvm.probe import Llvm
+from isa_db.sources.llvm.raw import read_raw_target
 from isa_db.sources.llvm.tables import (
     COMMON_OPERAND_TYPES,
     add_register_texts,
     read_common_tables,
-    read_raw_target,
     settle_pointer_classes,
 )
 from isa_db.sources.records import Mode, Tables

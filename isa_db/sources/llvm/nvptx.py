@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.parts import AssemblerClass, Slot
 from isa_db.sources.records import Record, Tables
 
@@ -57,7 +57,7 @@ _HELPER = re.compile(r"mov\..*|cvt\.u\d+\.u\d+")  # what a block of several stat
 
 
 def add_ptx_syntax(raw: RawTarget, tables: Tables) -> None:
-    real = [record for record in tables.records if "Pseudo" not in (record.flags or ())]
+    real = [record for record in tables.records if not record.is_pseudo]
     printed = _print(raw, [(record, {}) for record in real])
     plain = {record: text for record, text in zip(real, printed, strict=True) if text}
     values, choices = _try_immediates(raw, plain)

@@ -23,7 +23,7 @@ def add_ptx_targets(tables: Tables) -> None:
 
 
 def _prints_ptx(record: Record) -> bool:
-    return "Pseudo" not in (record.flags or ()) or record.syntax is not None
+    return not record.is_pseudo or record.syntax is not None
 
 
 def _named(processor: Processor, row: Row) -> Processor:

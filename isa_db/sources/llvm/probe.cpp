@@ -27,7 +27,6 @@
 
 using namespace llvm;
 using json::Array;
-using json::Object;
 using json::Value;
 using Words = ArrayRef<StringRef>;
 
@@ -72,8 +71,8 @@ static Value listRecords(Words) {
                                desc.getOperandConstraint(index, MCOI::TIED_TO),
                                desc.getOperandConstraint(index, MCOI::EARLY_CLOBBER) >= 0});
     records.push_back(Array{instructions->getName(record), desc.getSize(), desc.getNumDefs(), desc.getSchedClass(),
-                            desc.getFlags(), desc.TSFlags, std::move(operands), Array(desc.implicit_uses()),
-                            Array(desc.implicit_defs())});
+                            desc.getFlags(), desc.TSFlags, Array(desc.implicit_uses()), Array(desc.implicit_defs()),
+                            std::move(operands)});
   }
   return records;
 }

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +10,10 @@ from isa_db.sources.llvm.extract import extract_tables
 from isa_db.sources.llvm.probe import LLVM_RELEASE, Llvm
 from isa_db.sources.records import Tables
 from isa_db.sources.snapshot import snapshot_content, write_snapshot
+from isa_db.tsv import DATA
 
 TARGETS = ("amdgpu", "nvptx")
-FOLDER = Path(str(files("isa_db.data")), "snapshots")
+FOLDER = DATA / "snapshots"
 
 
 def snapshot_path(target: str) -> Path:

@@ -1,10 +1,8 @@
 """The tables that every LLVM target has: records, registers, features, processors and latencies."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
 
-from isa_db.sources.llvm.probe import Llvm
+from isa_db.sources.llvm.raw import RawOperand, RawTarget, use_mode
 from isa_db.sources.parts import Operand
 from isa_db.sources.records import (
     MCID_FLAGS,
@@ -27,41 +25,6 @@ _MOST_PARTS_IN_FULL = 8
 _SPELLING = re.compile(r"[%$]?\w[\w.:()]*")
 
 
-class RawTarget(NamedTuple):
-    """The probe's answers, with LLVM's numbers in place of names."""
-
-    llvm: Llvm
-    arch: str
-    records: list[Any]
-    registers: list[Any]
-    register_classes: list[Any]
-    features: list[Any]
-    processors: list[str]
-
-    def ask(self, questions: Iterable[str]) -> list[Any]:
-        return self.llvm.ask(self.arch, questions)
-
-    def feature_names(self, bits: Iterable[int]) -> tuple[str, ...]:
-        wanted = set(bits)
-        return tuple(name for name, _, bit, _ in self.features if bit in wanted)
-
-
-def read_raw_target(llvm: Llvm, arch: str) -> RawTarget:
-    records, registers, features = llvm.ask(arch, ["records", "registers", "features"])
-    return RawTarget(llvm, arch, records, registers[0], registers[1], features[0], features[1])
-
-
-def mode_features(mode: Mode) -> str:
-    """What -mattr needs to put a processor in this mode."""
-    wave = [f"+wavefrontsize{mode.wave}"] if mode.wave else []
-    true16 = [] if mode.true16 is None else ["+real-true16" if mode.true16 else "-real-true16"]
-    return ",".join(wave + true16)
-
-
-def use_mode(mode: Mode) -> str:
-    return f"use {mode.processor} {mode_features(mode)}"
-
-
 def read_common_tables(raw: RawTarget, target: str, modes: list[Mode], operand_types: dict[int, str]) -> Tables:
     """`modes` are the ways to run the processors that are wanted; their `hw_mode` is filled in here."""
     tables = Tables(target, f"LLVM {raw.llvm.version}, installed libraries", raw.llvm.version)
@@ -71,8 +34,7 @@ def read_common_tables(raw: RawTarget, target: str, modes: list[Mode], operand_t
     tables.modes = [mode._replace(hw_mode=answer[1]) for mode, answer in answers if answer]
     tables.registers = _registers(raw)
     tables.register_classes = [
-        RegisterClass(name, bits or None, tuple(raw.registers[member][0] for member in members))
-        for name, bits, members in raw.register_classes
+        RegisterClass(name, bits or None, raw.register_names(members)) for name, bits, members in raw.register_classes
     ]
     mode_classes = _mode_classes(raw, tables.modes)
     tables.register_classes += dict.fromkeys(filter(None, mode_classes))
@@ -88,17 +50,16 @@ def _registers(raw: RawTarget) -> list[Register]:
             narrowest[member] = min(bits, narrowest.get(member, bits))
 
     def is_single(register: int) -> bool:
-        halves = raw.registers[register][2]
-        return bool(halves) and not any(raw.registers[half][2] for half in halves)
+        halves = raw.registers[register].parts
+        return bool(halves) and not any(raw.registers[half].parts for half in halves)
 
     registers = []
     for number, (name, encoding, parts) in enumerate(raw.registers):
         if len(parts) > _MOST_PARTS_IN_FULL:
             singles = list(filter(is_single, parts))
-            covered = {half for single in singles for half in raw.registers[single][2]}
-            parts = singles + [part for part in parts if not raw.registers[part][2] and part not in covered]
-        names = tuple(raw.registers[part][0] for part in parts)
-        registers.append(Register(name, None, encoding, narrowest.get(number), names))
+            covered = {half for single in singles for half in raw.registers[single].parts}
+            parts = singles + [part for part in parts if not raw.registers[part].parts and part not in covered]
+        registers.append(Register(name, None, encoding, narrowest.get(number), raw.register_names(parts)))
     return registers[1:]  # number 0 means "no register"
 
 
@@ -136,15 +97,14 @@ def settle_pointer_classes(raw: RawTarget, tables: Tables) -> None:
 
 def _mode_classes(raw: RawTarget, modes: list[Mode]) -> list[RegisterClass | None]:
     """The classes that stand for another in each hardware mode. The binary does not name them, so we do."""
-    used = {operand[0] for record in raw.records for operand in record[6] if operand[1]}
+    used = {each.register_class for record in raw.records for each in record.operands if each.is_by_hw_mode}
     examples = sorted({mode.hw_mode: mode for mode in modes}.items()) if used else []
-    questions = [line for _, mode in examples for line in (use_mode(mode), f"classes {max(used) + 1}")]
-    columns = raw.ask(questions)[1::2]
+    columns = raw.ask_in_modes((mode, f"classes {max(used) + 1}") for _, mode in examples)
     by_variants: dict[tuple[tuple[int, str], ...], RegisterClass] = {}
     classes: list[RegisterClass | None] = []
     for index, row in enumerate(zip(*columns, strict=True)):
         pairs = zip(examples, row, strict=True)
-        variants = tuple((hw_mode, raw.register_classes[each][0]) for (hw_mode, _), each in pairs if each >= 0)
+        variants = tuple((hw_mode, raw.register_classes[each].name) for (hw_mode, _), each in pairs if each >= 0)
         if index in used and variants and variants not in by_variants:
             name = "|".join(dict.fromkeys(name for _, name in variants))
             while "|" not in name or any(name == known.name for known in by_variants.values()):
@@ -155,29 +115,28 @@ def _mode_classes(raw: RawTarget, modes: list[Mode]) -> list[RegisterClass | Non
 
 
 def _records(raw: RawTarget, mode_classes: list[RegisterClass | None], types: dict[int, str]) -> list[Record]:
-    def operand(register_class: int, by_mode: bool, kind: int, tied_to: int, early_clobber: bool) -> Operand:
-        if by_mode:
-            stand_in = mode_classes[register_class]
-            name = stand_in.name if stand_in else None
-        else:  # SPIR-V's operands have classes, but its library lists none
-            name = raw.register_classes[register_class][0] if 0 <= register_class < len(raw.register_classes) else None
-        return Operand(None, name, types.get(kind), tied_to if tied_to >= 0 else None, early_clobber)
+    def operand(each: RawOperand) -> Operand:
+        classes = mode_classes if each.is_by_hw_mode else raw.register_classes
+        # SPIR-V's operands have classes, but its library lists none.
+        found = classes[each.register_class] if 0 <= each.register_class < len(classes) else None
+        tied_to = each.tied_to if each.tied_to >= 0 else None
+        return Operand(None, found.name if found else None, types.get(each.type), tied_to, each.is_early_clobber)
 
     return [
         Record(
-            name,
+            record.name,
             number,
-            size=size,
-            num_operands=len(operands),
-            num_defs=num_defs,
-            sched_class=sched_class,
-            flags=tuple(flag for bit, flag in enumerate(MCID_FLAGS) if (flags >> bit) & 1),
-            ts_flags=ts_flags,
-            operands=tuple(operand(*each) for each in operands),
-            implicit_uses=tuple(raw.registers[each][0] for each in uses),
-            implicit_defs=tuple(raw.registers[each][0] for each in defs),
+            size=record.size,
+            num_operands=len(record.operands),
+            num_defs=record.num_defs,
+            sched_class=record.sched_class,
+            flags=tuple(flag for bit, flag in enumerate(MCID_FLAGS) if (record.flags >> bit) & 1),
+            ts_flags=record.ts_flags,
+            operands=tuple(map(operand, record.operands)),
+            implicit_uses=raw.register_names(record.uses),
+            implicit_defs=raw.register_names(record.defs),
         )
-        for number, (name, size, num_defs, sched_class, flags, ts_flags, operands, uses, defs) in enumerate(raw.records)
+        for number, record in enumerate(raw.records)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from isa_db.sources.llvm.amdgpu.facts import sibling_name
 from isa_db.sources.llvm.amdgpu.match_table import RawRow
-from isa_db.sources.llvm.tables import RawTarget, use_mode
+from isa_db.sources.llvm.raw import RawTarget, use_mode
 from isa_db.sources.records import Mode, Record, Tables
 
 
@@ -15,8 +15,7 @@ def has_decoder(mode: Mode) -> bool:
 
 
 def _holding_predicates(raw: RawTarget, modes: list[Mode]) -> list[frozenset[int]]:
-    answers = raw.ask(line for mode in modes for line in (use_mode(mode), "predicates"))
-    return [frozenset(answer) for answer in answers[1::2]]
+    return list(map(frozenset, raw.ask_in_modes((mode, "predicates") for mode in modes)))
 
 
 def add_modes(raw: RawTarget, tables: Tables, rows: list[RawRow]) -> list[Record]:
@@ -100,12 +99,11 @@ def consult_decoder(raw: RawTarget, tables: Tables, sample_bytes: dict[str, str]
             if has_decoder(tables.modes[index]):
                 residents[index].append(record.name)
     questions = (
-        line
+        (tables.modes[index], "decode " + " ".join(sample_bytes[name] for name in names))
         for index, names in residents.items()
-        for line in (use_mode(tables.modes[index]), "decode " + " ".join(sample_bytes[name] for name in names))
     )
     readings: dict[str, dict[int, Record | None]] = defaultdict(dict)
-    for (index, names), numbers in zip(residents.items(), raw.ask(questions)[1::2], strict=True):
+    for (index, names), numbers in zip(residents.items(), raw.ask_in_modes(questions), strict=True):
         for name, number in zip(names, numbers, strict=True):
             readings[name][index] = tables.records[number] if number >= 0 else None
     corrected = {record.name: _correct(record, readings[record.name]) for record in judged}

@@ -7,7 +7,7 @@ from typing import Any
 
 from isa_db.errors import IsadbError
 from isa_db.sources.llvm.amdgpu.curated import name_by_witness, read_curated
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Record, TargetFlag
 
 _ENCODING_FAMILIES = 13
@@ -70,7 +70,7 @@ def _add_pseudos(records: list[Record], answers: list[Any]) -> list[Record]:
                 pseudos.setdefault(records[real].name, record.name)
         if components:
             pseudos[record.name] = records[components[0]].name
-    all_pseudos = {record.name for record in records if "Pseudo" in (record.flags or ())}
+    all_pseudos = {record.name for record in records if record.is_pseudo}
 
     def find(record: Record) -> str | None:
         # A DPP record without a pseudo of its own borrows that of its DPP16 form or of its plain form.

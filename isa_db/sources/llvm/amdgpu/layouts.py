@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from isa_db.errors import IsadbError
+from isa_db.sources.curated.scope import RuleScope
 from isa_db.sources.llvm.amdgpu.availability import ask_at_home, has_decoder, home_mode
 from isa_db.sources.llvm.amdgpu.curated import read_curated
 from isa_db.sources.llvm.amdgpu.samples import DPP8_MARK, Samples
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.parts import Field, Layout, Operand, opcode_fields
 from isa_db.sources.records import Format, Mode, Record, Tables
 
@@ -25,17 +26,10 @@ _SDWA_EXPLICIT_BIT = 7  # an SDWA compare leaves it clear for vcc
 
 
 def list_formats(tables: Tables) -> list[Format]:
-    processors = {processor.name: processor for processor in tables.processors}
+    scope = RuleScope(tables)
     formats = []
     for row in read_curated("formats"):
-        first, last = map(int, row["generations"].split("-"))
-        generations = {f"GFX{number}" for number in range(first, last + 1)}
-        modes = tuple(
-            index
-            for index, mode in enumerate(tables.modes)
-            if processors[mode.processor].generation in generations
-            if not row["feature"] or row["feature"] in (processors[mode.processor].features or ())
-        )
+        modes = tuple(sorted(scope.modes(row["gpus"])))
         ranges = [tuple(map(int, each.split("-"))) for each in row["opcode_bits"].split()]
         opcode_mask = sum((2 << high) - (1 << low) for low, high in ranges)
         formats.append(

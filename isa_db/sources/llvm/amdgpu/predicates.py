@@ -7,7 +7,7 @@ from itertools import product
 from isa_db.errors import IsadbError
 from isa_db.sources.llvm.amdgpu.curated import read_curated, require_named
 from isa_db.sources.llvm.amdgpu.match_table import RawRow
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Clause, Predicate
 
 # With no feature at all the assembler assumes GFX6, so one that no predicate reads is always on.
@@ -15,13 +15,13 @@ _INERT_FEATURE = "dumpcode"
 
 
 def _holding(raw: RawTarget, feature_sets: Iterable[frozenset[str]]) -> list[set[int]]:
-    bits = {name: str(bit) for name, _, bit, _ in raw.features}
+    bits = {feature.name: str(feature.bit) for feature in raw.features}
     questions = ("predicates " + " ".join(bits[name] for name in {*each, _INERT_FEATURE}) for each in feature_sets)
     return [set(answer) for answer in raw.ask(["use gfx900", *questions])[1:]]
 
 
 def _dependencies(raw: RawTarget, starts: list[frozenset[str]]) -> dict[int, set[str]]:
-    features = [name for name, *_ in raw.features]
+    features = [feature.name for feature in raw.features]
     depends_on = defaultdict(set)
     for start in {*starts, frozenset(), frozenset(features)}:
         before, *afters = _holding(raw, [start, *(start ^ {feature} for feature in features)])
@@ -69,7 +69,7 @@ def name_predicates(raw: RawTarget, rows: list[RawRow], starts: list[frozenset[s
     formulas = find_formulas(raw, starts)
     needs: dict[str, set[int]] = defaultdict(set)
     for match_row in rows:
-        needs[raw.records[match_row.record][0]].update(match_row.predicates)
+        needs[raw.records[match_row.record].name].update(match_row.predicates)
     named: dict[int, Predicate] = {}
     for row in read_curated("predicates"):
         found = [each for each in needs[row["record"]] - {*named} if formula_text(formulas[each]) == row["formula"]]

@@ -2,7 +2,7 @@
 
 from isa_db.errors import IsadbError
 from isa_db.sources.llvm.amdgpu.curated import read_curated
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Mode, Processor
 
 

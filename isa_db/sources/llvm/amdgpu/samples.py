@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from isa_db.sources.llvm.tables import RawTarget
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Mode, Record, Register, Tables
 
 DPP8_MARK = 0xE9  # what LLVM keeps in a DPP8 instruction's fi operand; fi:1 makes it 0xEA

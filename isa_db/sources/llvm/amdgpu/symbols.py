@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from isa_db.sources.curated.scope import expand_braces
+from isa_db.sources.curated.scope import RuleScope, expand_braces
 from isa_db.sources.llvm.amdgpu.curated import read_curated
 from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_object
-from isa_db.sources.llvm.tables import RawTarget, use_mode
+from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Alias, Counter, Symbol, Tables
 
 _INSTRUCTION = re.compile(r"\s*(.*?)\s*; encoding: \[([^\]]*)\].*?<MCInst #(\d+)(.*)", re.DOTALL)
@@ -104,17 +104,17 @@ def find_aliases(raw: RawTarget, tables: Tables, candidates: Iterable[str]) -> l
     """Aliases are code in LLVM, not a table, so each candidate is put to the assembler."""
     mnemonics = {row.mnemonic for row in tables.match_rows}
     names = sorted(name for name in {*candidates, *mnemonics} if not ENCODING_SUFFIX.search(name))
-    answers = raw.ask(line for mode in tables.modes for line in (use_mode(mode), f"rename {' '.join(names)}"))
+    answers = raw.ask_in_modes((mode, f"rename {' '.join(names)}") for mode in tables.modes)
     found = defaultdict(list)
-    for index, tokens in enumerate(answers[1::2]):
+    for index, tokens in enumerate(answers):
         for name, token in zip(names, tokens, strict=True):
             mnemonic = token.strip("'")
             if mnemonic != name and mnemonic in mnemonics:
                 found[name, mnemonic].append(index)
     aliases = [Alias(name, mnemonic, tuple(modes)) for (name, mnemonic), modes in sorted(found.items())]
-    generations = {processor.name: processor.generation for processor in tables.processors}
+    scope = RuleScope(tables)
     for row in read_curated("retired_aliases"):
-        modes = tuple(i for i, mode in enumerate(tables.modes) if generations[mode.processor] == row["generation"])
+        modes = tuple(sorted(scope.modes(row["gpus"])))
         aliases.append(Alias(row["name"], row["mnemonic"], modes, is_retired=True))
     return aliases
 

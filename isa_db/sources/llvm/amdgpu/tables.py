@@ -12,7 +12,8 @@ from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows, read
 from isa_db.sources.llvm.amdgpu.predicates import name_predicates
 from isa_db.sources.llvm.amdgpu.samples import Samples, add_register_texts
 from isa_db.sources.llvm.amdgpu.syntax import PrintedSample
-from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, RawTarget, read_common_tables
+from isa_db.sources.llvm.raw import RawTarget
+from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, read_common_tables
 from isa_db.sources.parts import AssemblerClass
 from isa_db.sources.records import Latency, MatchRow, Mode, Predicate, Record, Tables
 from isa_db.tsv import Row
@@ -71,7 +72,7 @@ def _about_sample(verb: str, samples: Samples) -> Callable[[Record, Mode], str]:
 
 
 def _operand_types(raw: RawTarget) -> dict[int, str]:
-    numbers = {record[0]: [operand[2] for operand in record[6]] for record in raw.records}
+    numbers = {record.name: [operand.type for operand in record.operands] for record in raw.records}
     used = {number for each in numbers.values() for number in each} - COMMON_OPERAND_TYPES.keys()
     named = name_by_witness("operand_types", numbers, used)
     return COMMON_OPERAND_TYPES | {number: row["name"] for number, row in named.items()}
@@ -87,7 +88,7 @@ def _add_syntax(
     classes = name_by_witness("assembler_classes", witnesses, (number for row in rows for number in row.classes))
 
     # A record that no GPU picks still prints, on any GPU.
-    real = [each._replace(modes=each.modes or (0,)) for each in tables.records if "Pseudo" not in (each.flags or ())]
+    real = [each._replace(modes=each.modes or (0,)) for each in tables.records if not each.is_pseudo]
     texts = availability.ask_at_home(raw, tables, real, _about_sample("print", samples))
     printed = {
         each.name: PrintedSample(
@@ -122,6 +123,11 @@ def _add_syntax(
         )
 
     tables.records = [describe(record) if record.name in printed else record for record in tables.records]
+    _add_assembler_classes(tables, classes)
+
+
+def _add_assembler_classes(tables: Tables, classes: Mapping[int, Row]) -> None:
+    """A class admits the registers of the operand that it fills in its witness."""
     records = {record.name: record for record in tables.records}
     slots_of = {row.record: row.slots for row in reversed(tables.match_rows)}
     for number in sorted(classes):
