@@ -6,6 +6,7 @@ import typer
 
 from isa_db.api.storage import extract_source
 
+from .import_ import NewSource, OwnDb
 from .output import progress_bar
 
 
@@ -13,13 +14,8 @@ def command(
     target: Annotated[
         str, typer.Option("--target", metavar="NAME", help="riscv64, aarch64, x86_64, or any other that LLVM has.")
     ],
-    db: Annotated[
-        str,
-        typer.Option(
-            "--db", envvar="ISADB_DB", metavar="FILE", help="Your database. A new one starts as the bundled one."
-        ),
-    ],
-    source: Annotated[str, typer.Option("--source", metavar="NAME", help="What to call these tables.")],
+    db: OwnDb,
+    source: NewSource,
     llvm_config: Annotated[
         str | None,
         typer.Option("--llvm-config", metavar="PROGRAM", help="Default: llvm-config-22, or else llvm-config."),

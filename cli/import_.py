@@ -1,14 +1,22 @@
 """`isadb import`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from isa_db.api.storage import import_source
-from isa_db.sources.inc import FileReport
 
 from .output import progress_bar, warn
+
+if TYPE_CHECKING:
+    from isa_db.sources.inc import FileReport
+
+OwnDb = Annotated[
+    str,
+    typer.Option("--db", envvar="ISADB_DB", metavar="FILE", help="Your database. A new one starts as the bundled one."),
+]
+NewSource = Annotated[str, typer.Option("--source", metavar="NAME", help="What to call these tables.")]
 
 _PROBLEMS_SHOWN = 50  # for each file
 
@@ -17,13 +25,8 @@ def command(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Generated .inc files, folders with them, or excerpts.")
     ],
-    db: Annotated[
-        str,
-        typer.Option(
-            "--db", envvar="ISADB_DB", metavar="FILE", help="Your database. A new one starts as the bundled one."
-        ),
-    ],
-    source: Annotated[str, typer.Option("--source", metavar="NAME", help="What to call these tables.")],
+    db: OwnDb,
+    source: NewSource,
     target: Annotated[
         str | None, typer.Option("--target", metavar="NAME", help="The target of excerpts that do not tell theirs.")
     ] = None,
@@ -42,9 +45,8 @@ def command(
     with progress_bar("Importing") as progress:
         imported = import_source(paths, db, source, target=target, replace=replace, progress=progress)
     for file in imported.files:
-        print(
-            f"{file.name} ({file.target}): {', '.join(_counted(*count) for count in file.counts.items())}", flush=True
-        )
+        counts = ", ".join(_counted(noun, count) for noun, count in file.counts.items())
+        print(f"{file.name} ({file.target}): {counts}", flush=True)
         _warn_of_problems(file)
     for tables in imported.tables:
         records = _counted("record", len(tables.records))
@@ -53,11 +55,13 @@ def command(
 
 
 def _counted(noun: str, count: int) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
-def _warn_of_problems(file: FileReport) -> None:
+def _warn_of_problems(file: "FileReport") -> None:
     for first, last, reason, text in file.problems[:_PROBLEMS_SHOWN]:
-        warn(f"{file.name}:{first if first == last else f'{first}-{last}'}: cannot read {text!r}: {reason}")
+        lines = first if first == last else f"{first}-{last}"
+        warn(f"{file.name}:{lines}: cannot read {text!r}: {reason}")
     if rest := file.problems[_PROBLEMS_SHOWN:]:
         warn(f"{file.name}: {len(rest):,} more places not read, from line {rest[0].first_line} to {rest[-1].last_line}")

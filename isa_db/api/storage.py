@@ -8,7 +8,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isa_db.api.opened import Opened, warn
+from isa_db.api.opened import Opened
+from isa_db.errors import warn
 from isa_db.store.database import StrPath
 from isa_db.store.shipped import Progress, no_progress
 
@@ -56,13 +57,14 @@ def import_source(
     progress: Progress = no_progress,
 ) -> Imported:
     """Adds the tables of TableGen's .inc files, or of excerpts, to a file of your own. Gives what was read."""
-    from isa_db.sources.inc import read_tables
+    from isa_db.sources.inc import import_files
     from isa_db.store.write import add_source, check_destination
 
     check_destination(db, source)
-    imported = read_tables(list(map(Path, paths)), target, _part(progress, 0, _READING_SHARE))
+    imported = import_files(list(map(Path, paths)), target, _part(progress, 0, _READING_SHARE))
     add_source(db, source, imported.tables, replace, _part(progress, _READING_SHARE, 1))
-    warn(imported.notes)
+    for note in imported.notes:
+        warn(note)
     return imported
 
 

@@ -1,14 +1,11 @@
 """The bundled source `excerpts`."""
 
-from pathlib import Path
-
 import pytest
 from support import SHARED
 
-from isa_db.sources.inc import read_tables
+from isa_db.sources.inc import import_files
 from isa_db.sources.snapshot import read_snapshot
-
-SNAPSHOTS = Path(__file__).parents[2] / "data" / "snapshots"
+from isa_db.store.shipped import SNAPSHOTS
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +34,6 @@ def test_a_record_with_every_column(bundled):
 
 @pytest.mark.skipif(not (SHARED / "excerpts").exists(), reason="needs the original excerpts")
 def test_the_snapshots_are_what_the_importer_reads(bundled):
-    imported = read_tables([SHARED / "excerpts"])
+    imported = import_files([SHARED / "excerpts"])
     assert imported.tables == bundled
     assert not any(file.problems for file in imported.files)

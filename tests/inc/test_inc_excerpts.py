@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isa_db.errors import IsadbError
-from isa_db.sources.inc import files, read_tables
+from isa_db.sources.inc import files, import_files
 from isa_db.sources.inc.formulas import holds, parse_formula
 from isa_db.sources.parts import Layout, Operand
 from isa_db.sources.records import Clause, Feature, Mode, RegisterClass
@@ -25,7 +25,7 @@ def read(tmp_path):
         paths = [tmp_path / f"excerpt{number}.txt" for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_tables(paths, target)
+        return import_files(paths, target)
 
     return run
 
@@ -354,12 +354,12 @@ def test_the_destination_is_checked_before_any_work(isadb, tmp_path, work):
 
 def test_a_folder_of_excerpts(tmp_path):
     with pytest.raises(IsadbError, match="build folder"):
-        read_tables([tmp_path])
+        import_files([tmp_path])
     (tmp_path / "notes.txt").write_text("hello")
     with pytest.raises(IsadbError, match="nothing to take"):
-        read_tables([tmp_path])
+        import_files([tmp_path])
     (tmp_path / "rows.txt").write_text(MATCH_ROW % "None")
-    imported = read_tables([tmp_path, tmp_path / "rows.txt"])
+    imported = import_files([tmp_path, tmp_path / "rows.txt"])
     assert len(imported.tables[0].match_rows) == len(imported.files) == 1
     assert imported.notes == [f"skipped {tmp_path / 'notes.txt'}, which has nothing to take from TableGen's tables"]
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import require_file, require_tool
 
 from isa_db.errors import IsadbError
-from isa_db.sources.inc import read_tables
+from isa_db.sources.inc import import_files
 from isa_db.sources.parts import Layout, Operand
 from isa_db.sources.records import Alias, Clause, Feature, Mode, Register, RegisterClass
 
@@ -56,7 +56,7 @@ def folder(generate, release):
 
 @pytest.fixture(scope="module")
 def toy(folder):
-    imported = read_tables([folder.parents[2]])
+    imported = import_files([folder.parents[2]])
     assert not imported.notes
     assert not any(file.problems for file in imported.files)
     (tables,) = imported.tables
@@ -147,7 +147,7 @@ def test_releases_agree(toy, generate):
         unlabelled = {"operands_label": None, "implicit_uses_label": None, "implicit_defs_label": None}
         return [record._replace(number=None, **unlabelled) for record in tables.records[-9:]]
 
-    (newest,) = read_tables([generate(22)]).tables
+    (newest,) = import_files([generate(22)]).tables
     assert own_records(toy) == own_records(newest)
     for table in "match_rows", "features", "processors", "registers", "aliases":
         assert getattr(toy, table) == getattr(newest, table)
@@ -167,11 +167,11 @@ def test_whole_files_saved_otherwise(toy, folder, tmp_path, resave):
         is_list_of_parts = path.stat().st_size < 1000
         text = path.read_text()
         (tmp_path / path.name).write_bytes((text if is_list_of_parts else resave(text)).encode())
-    assert read_tables([tmp_path]).tables == [toy]
+    assert import_files([tmp_path]).tables == [toy]
 
 
 def test_a_matcher_alone(folder):
-    imported = read_tables([folder / "ToyGenAsmMatcher.inc"])
+    imported = import_files([folder / "ToyGenAsmMatcher.inc"])
     (tables,) = imported.tables
     record = by_name(tables.records)["FMUL_wide"]
     assert not tables.is_complete
@@ -181,7 +181,7 @@ def test_a_matcher_alone(folder):
 
 
 def test_register_info_named_alone(toy, folder):
-    assert read_tables([folder / "ToyGenRegisterInfo.inc"]).tables[0].registers == toy.registers
+    assert import_files([folder / "ToyGenRegisterInfo.inc"]).tables[0].registers == toy.registers
 
 
 def test_a_damaged_row_is_reported_with_its_line(folder, tmp_path):
@@ -189,7 +189,7 @@ def test_a_damaged_row_is_reported_with_its_line(folder, tmp_path):
     index = next(index for index, line in enumerate(lines) if "0x0ULL" in line and line.endswith(" MAC"))
     lines[index] = lines[index].replace("0x0ULL", "0x0")
     (tmp_path / "ToyGenInstrInfo.inc").write_text("\n".join(lines))
-    imported = read_tables([tmp_path])
+    imported = import_files([tmp_path])
     assert [problem[:2] for problem in imported.files[0].problems] == [(index + 1, index + 1)]
     assert all(record.flags is None for record in imported.tables[0].records if record.name == "MAC")
 
@@ -202,7 +202,7 @@ def test_a_damaged_row_is_reported_with_its_line(folder, tmp_path):
 def test_operand_names_are_read_or_reported(generate, tmp_path, opening, names):
     text = (generate(19) / "ToyGenInstrInfo.inc").read_text()
     (tmp_path / "ToyGenInstrInfo.inc").write_text(text.replace("namespace OpName {", opening))
-    imported = read_tables([tmp_path])
+    imported = import_files([tmp_path])
     assert [operand.name for operand in by_name(imported.tables[0].records)["ADD"].operands] == names
     assert bool(imported.files[0].problems) == (None in names)
 
@@ -210,16 +210,16 @@ def test_operand_names_are_read_or_reported(generate, tmp_path, opening, names):
 def test_a_file_cut_short_is_not_complete(folder, tmp_path):
     text = (folder / "ToyGenInstrInfo.inc").read_text()
     (tmp_path / "ToyGenInstrInfo.inc").write_text(text[: text.index("MCID::MayStore") + 3000])
-    imported = read_tables([tmp_path])
+    imported = import_files([tmp_path])
     assert not imported.tables[0].is_complete
     assert imported.files[0].problems
 
 
 def test_two_builds_are_not_mixed(generate):
     with pytest.raises(IsadbError, match="different builds"):
-        read_tables([generate(16), generate(19)])
+        import_files([generate(16), generate(19)])
     with pytest.raises(IsadbError, match="different builds"):
-        read_tables([generate(14) / "ToyGenMCCodeEmitter.inc", generate(19) / "ToyGenInstrInfo.inc"])
+        import_files([generate(14) / "ToyGenMCCodeEmitter.inc", generate(19) / "ToyGenInstrInfo.inc"])
 
 
 def test_the_command_stores_a_build(isadb, generate, tmp_path):
@@ -250,7 +250,7 @@ def test_damage_gives_tables_or_a_refusal(folder, tmp_path_factory, data):
     insert = data.draw(st.sampled_from(["", "{", "}", "};", ",", "9" * 30, "-1", "\n", "(", "//"]))
     path.write_text(text[:start] + insert + text[start + data.draw(st.integers(0, 300)) :])
     try:
-        imported = read_tables([copy])
+        imported = import_files([copy])
     except IsadbError as error:
         assert str(path) in str(error) or "different builds" in str(error)
     else:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from isa_db.errors import IsadbError
 from isa_db.sources.inc import encodings, instructions, matcher, operands, predicates, registers, subtarget
-from isa_db.sources.inc.document import Document, Problem
+from isa_db.sources.inc.document import DIFFERENT_BUILDS, Document, Problem
 from isa_db.sources.inc.facts import Facts
 from isa_db.sources.inc.files import Input, Part, find_inputs, read_parts
 from isa_db.sources.inc.join import join
 from isa_db.sources.records import Tables
 
-DEFAULT_TARGET = "amdgpu"
+_LIKELIEST_TARGET = "amdgpu"
 
 _Reader = Callable[[Document, Facts], None]
 _READERS: dict[str, tuple[_Reader, ...]] = {
@@ -40,8 +40,8 @@ class Imported(NamedTuple):
     notes: list[str]
 
 
-def read_tables(
-    paths: Iterable[Path], target: str | None = None, progress: Callable[[str, float], None] | None = None
+def import_files(
+    paths: Iterable[Path], target: str | None = None, progress: Callable[[str, float], None] = lambda *_: None
 ) -> Imported:
     """Read files and folders into one `Tables` for each target.
 
@@ -53,8 +53,7 @@ def read_tables(
     reading = _Reading()
     untold: list[tuple[Input, Part]] = []
     for done, source in enumerate(inputs):
-        if progress:
-            progress(source.path.name, done / (len(inputs) + 1))
+        progress(source.path.name, done / (len(inputs) + 1))
         for part in read_parts(source.path):
             if part.target:
                 reading.add(part, part.target)
@@ -64,14 +63,13 @@ def read_tables(
     target = target.lower() if target else None
     if target and not untold and target not in reading.facts:
         raise IsadbError(f"the files are of {', '.join(sorted(reading.facts)) or 'no target'}, not of {target}")
-    assumed = target or (next(iter(reading.facts)) if len(reading.facts) == 1 else DEFAULT_TARGET)
+    assumed = target or (next(iter(reading.facts)) if len(reading.facts) == 1 else _LIKELIEST_TARGET)
     for source, part in untold:
         if reading.add(part, assumed) and not target:
             reading.notes.append(f"{source.path} does not tell its target, so it is read as {assumed}; see --target")
     reading.check_each_gave_something(inputs)
 
-    if progress:
-        progress("joining", len(inputs) / (len(inputs) + 1))
+    progress("joining", len(inputs) / (len(inputs) + 1))
     tables = []
     for name in sorted({report.target for report in reading.files}):
         joined, notes = join(name, reading.facts[name])
@@ -91,11 +89,8 @@ class _Reading:
         """Whether the part had anything to take."""
         document = part.document
         facts = self.facts.setdefault(target, Facts())
-        if part.kind and facts.whole_files.setdefault(part.kind, document.name) != document.name:
-            raise IsadbError(
-                f"{facts.whole_files[part.kind]} and {document.name} are the same tables of {target}; "
-                "import the files of different builds as different sources"
-            )
+        if part.kind and (earlier := facts.whole_files.setdefault(part.kind, document.name)) != document.name:
+            raise IsadbError(f"{earlier} and {document.name} are the same tables of {target}; {DIFFERENT_BUILDS}")
         for reader in _READERS[part.kind] if part.kind else _ALL_READERS:
             reader(document, facts)
         if not document.counts:

@@ -18,9 +18,13 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(spaced.replace(" ", r"\s*+"), re.ASCII)
 
 
+DIFFERENT_BUILDS = "import the files of different builds as different sources"
+
 _UNREAD = "not a complete row of a table that isadb reads"
 _TABLE_END = pattern(r"\} ;")
 _INTEGER = pattern(r"-?\d{1,10}")
+_ENUM_ENTRY = pattern(r"\b(\w++) = (\d{1,9})\b")
+_QUALIFIED_NAME = pattern(r"::(\w++)")
 _COMMENT = re.compile(r"//[^\n]*+|/\*[^*\n]{0,200}+\*/")
 # What stands between rows and says nothing: punctuation, line numbers, declarations, and a code browser's legend.
 _NOISE = re.compile(
@@ -34,6 +38,11 @@ _NOISE = re.compile(
     | unreferenced | References""",
     re.VERBOSE,
 )
+
+
+def unqualified_names(text: str) -> tuple[str, ...]:
+    """`AMDGPU::EXEC, AMDGPU::M0` gives EXEC and M0."""
+    return tuple(_QUALIFIED_NAME.findall(text))
 
 
 class Problem(NamedTuple):
@@ -59,6 +68,7 @@ class Document:
         self._expected: list[Span] = [] if is_whole else [(0, len(text))]
 
     def take(self, span: Span, what: str | None = None, count: int = 1) -> None:
+        """Marks the text as read. The report counts it as so many of `what`."""
         self._handled.append(span)
         if what and count:
             self.counts[what] += count
@@ -71,10 +81,7 @@ class Document:
         """Add a fact to `known`, unless an earlier row contradicts it."""
         if known.setdefault(key, value) != value:
             line = self._first_line + self.text.count("\n", 0, span[0])
-            raise IsadbError(
-                f"{self.name}:{line}: an earlier row says otherwise about {key}; "
-                "import the files of different builds as different sources"
-            )
+            raise IsadbError(f"{self.name}:{line}: an earlier row says otherwise about {key}; {DIFFERENT_BUILDS}")
 
     def tables(self, header: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Span]]:
         """Each table that `header` opens and `};` closes, with the span of its body."""
@@ -98,6 +105,9 @@ class Document:
 
     def integers(self, span: Span) -> list[int]:
         return [int(number) for number in _INTEGER.findall(_COMMENT.sub("", self.text[span[0] : span[1]]))]
+
+    def enum_entries(self, span: Span) -> list[tuple[str, int]]:
+        return [(name, int(number)) for name, number in _ENUM_ENTRY.findall(self.text, *span)]
 
     def may_end_in_line_number(self, row: re.Match[str], next_row: re.Pattern[str]) -> bool:
         """Refuse a row whose last digits may be the next row's line number, as where line ends were lost."""

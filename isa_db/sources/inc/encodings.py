@@ -23,7 +23,8 @@ def read(document: Document, facts: Facts) -> None:
                 document.take(row.span())
             elif not document.may_end_in_line_number(row, _NEXT_ROW):
                 rows.append((row, [int(word) for word in _WORD.findall(row[1])]))
-    usual_length = max(Counter(len(words) for _, words in rows).items(), key=lambda item: item[1], default=(0, 0))[0]
+    lengths = Counter(len(words) for _, words in rows)
+    usual_length = max(lengths, key=lengths.__getitem__, default=0)
 
     bases: dict[str, set[int]] = {}
     for row, words in rows:

@@ -10,6 +10,10 @@ ListKey = str | int
 """How a row refers to a shared list: by label up to LLVM 16, by offset from LLVM 17 on."""
 
 
+def list_key(text: str) -> ListKey:
+    return int(text) if text.isdigit() else text
+
+
 class ListPart(NamedTuple):
     """Registers `start` to `stop` of a shared list that has `length` of them. None reaches to its end."""
 
@@ -76,3 +80,7 @@ class Facts:
     features: dict[str, Feature] = field(default_factory=dict)  # by C++ name
     processors: dict[str, Processor] = field(default_factory=dict)
     hw_modes: dict[int, tuple[Clause, ...]] = field(default_factory=dict)  # when each selects its register classes
+
+    def feature_spellings(self) -> dict[str, str]:
+        """The name that -mattr takes for each C++ name."""
+        return {name: feature.name for name, feature in self.features.items()}

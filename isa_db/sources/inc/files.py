@@ -9,7 +9,6 @@ from isa_db.errors import IsadbError
 from isa_db.sources.inc.document import Document, pattern
 
 MAX_FILE_SIZE = 1 << 29
-_CHUNK_SIZE = 1 << 24
 
 _KINDS = "InstrInfo|AsmMatcher|MCCodeEmitter|RegisterInfo|SubtargetInfo"
 _FILE_NAME = re.compile(rf"([A-Za-z][A-Za-z0-9]*)Gen(?:{_KINDS})\.inc")
@@ -99,20 +98,18 @@ def _included_parts(path: Path) -> list[Path]:
 
 def _read_text(path: Path) -> str:
     too_large = IsadbError(f"{path} is larger than {MAX_FILE_SIZE >> 20} MiB")
-    chunks = []
     try:
         if path.stat().st_size > MAX_FILE_SIZE:
             raise too_large
         with path.open(encoding="utf-8-sig") as file:
-            while chunk := file.read(_CHUNK_SIZE):  # a pipe does not tell its size
-                chunks.append(chunk)
-                if sum(map(len, chunks)) > MAX_FILE_SIZE:
-                    raise too_large
+            text = file.read(MAX_FILE_SIZE + 1)  # a pipe does not tell its size
     except OSError as error:
         raise IsadbError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise IsadbError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-    return "".join(chunks)
+    if len(text) > MAX_FILE_SIZE:
+        raise too_large
+    return text
 
 
 def _pieces(text: str) -> Iterator[tuple[str, str | None]]:
@@ -121,8 +118,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str | None]]:
     position = 0
     for header in _HEADER.finditer(text):
         if target and header[1].lower() != target:
-            cut = max(position, text.rfind("\n", position, header.start()) + 1)
-            cut = cut if cut > position else header.start()
+            cut = (text.rfind("\n", position, header.start()) + 1) or header.start()  # before its line, if it has one
             yield text[start:cut], target
             start = cut
         target, position = header[1].lower(), header.end()

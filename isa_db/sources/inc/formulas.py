@@ -9,6 +9,7 @@ MAX_NESTING = 50
 MAX_TERMS = 256
 MAX_CONDITION_LENGTH = 10_000
 
+_UNREADABLE = "the condition is not made of feature bits, !, && and ||"
 _TOKEN = pattern(r"FB\[\w++::(\w++)\]|&&|\|\||\S")
 
 _Clauses = list[frozenset[tuple[str, bool]]]
@@ -22,7 +23,7 @@ def parse_formula(condition: str) -> tuple[Clause, ...]:
     tokens = [("", None), *reversed(tokens)]
     clauses = _chain(tokens, "||", True, 0)
     if len(tokens) > 1:
-        raise ValueError("the condition is not made of feature bits, !, && and ||")
+        raise ValueError(_UNREADABLE)
     terms = {
         Clause(tuple(sorted(name for name, on in clause if on)), tuple(sorted(name for name, on in clause if not on)))
         for clause in clauses
@@ -39,10 +40,7 @@ def respell(formula: tuple[Clause, ...], spellings: Mapping[str, str]) -> tuple[
 
 
 def holds(formula: tuple[Clause, ...], features: Collection[str]) -> bool:
-    return all(
-        any(name in features for name in term.present) or any(name not in features for name in term.absent)
-        for term in formula
-    )
+    return all(clause.holds(features) for clause in formula)
 
 
 def _chain(tokens: list[tuple[str, str | None]], operator: str, is_positive: bool, depth: int) -> _Clauses:
@@ -74,4 +72,4 @@ def _factor(tokens: list[tuple[str, str | None]], is_positive: bool, depth: int)
         clauses = _chain(tokens, "||", is_positive, depth + 1)
         if tokens.pop()[0] == ")":
             return clauses
-    raise ValueError("the condition is not made of feature bits, !, && and ||")
+    raise ValueError(_UNREADABLE)

@@ -4,14 +4,13 @@ import re
 from functools import lru_cache
 
 from isa_db.sources.inc.document import Document, Span, pattern
-from isa_db.sources.inc.facts import Description, Facts, ListPart
+from isa_db.sources.inc.facts import Description, Facts, ListPart, list_key
 from isa_db.sources.records import Record
 
 _TABLE = pattern(r"MCInstrDesc \w+Insts\[\] = \{|InstrTable \w+Descs = \{")
 _ROW = pattern(r"\{ (\d++ ,[^{}]*+)\} ,?[\x20\t]*+// (?:Inst #(\d{1,9}+) = )?(?!Inst\b)([A-Za-z_]\w*+)(?!…|\.\.\.)")
 _NEXT_ROW = re.compile(r"[ \t]*+\{")
 _ENUM = pattern(r"enum \{ (?=PHI = 0)")
-_ENUM_ENTRY = pattern(r"\b(\w++) = (\d{1,9})\b")
 _ENUM_END = "INSTRUCTION_LIST_END"
 _FLAG = pattern(r"MCID::(\w+)")
 
@@ -62,7 +61,7 @@ def read(document: Document, facts: Facts) -> None:
 
 def _read_enum(document: Document, facts: Facts) -> dict[int, str]:
     enum = document.table(_ENUM) if document.is_whole else None
-    numbers = {name: int(number) for name, number in _ENUM_ENTRY.findall(document.text, *enum)} if enum else {}
+    numbers = dict(document.enum_entries(enum)) if enum else {}
     if _ENUM_END in numbers:
         facts.record_count = numbers.pop(_ENUM_END)
     return {number: name for name, number in numbers.items()}
@@ -75,7 +74,7 @@ def keep_number(document: Document, facts: Facts, name: str, number: int, span: 
 
 def _describe(name: str, columns: dict[str, str]) -> Description:
     uses, defs = _implicit_lists(columns)
-    operands = _list_key(columns["operands"]) if int(columns["num_operands"]) else None
+    operands = list_key(columns["operands"]) if int(columns["num_operands"]) else None
     record = Record(
         name,
         size=int(columns["size"]),
@@ -96,17 +95,13 @@ def _implicit_lists(columns: dict[str, str]) -> tuple[ListPart | None, ListPart 
         uses, defs = columns["uses"], columns["defs"]
         return None if uses == "nullptr" else ListPart(uses), None if defs == "nullptr" else ListPart(defs)
     # From LLVM 16 on, one list holds the uses and then the defs.
-    key = _list_key(columns["implicit"])
+    key = list_key(columns["implicit"])
     middle = int(columns["num_uses"])
     length = middle + int(columns["num_implicit_defs"])
     return (
         ListPart(key, 0, middle, length) if middle else None,
         ListPart(key, middle, length, length) if length > middle else None,
     )
-
-
-def _list_key(column: str) -> str | int:
-    return int(column) if column.isdigit() else column
 
 
 def _label(part: ListPart | None) -> str | None:

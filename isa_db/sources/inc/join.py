@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from isa_db.errors import IsadbError
 from isa_db.sources.inc import registers, subtarget
+from isa_db.sources.inc.document import DIFFERENT_BUILDS
 from isa_db.sources.inc.facts import Facts, ListPart, RawMatchRow
 from isa_db.sources.inc.formulas import respell
 from isa_db.sources.inc.predicates import split_set
@@ -23,7 +24,7 @@ def join(target: str, facts: Facts) -> tuple[Tables, list[str]]:
         sets = dict.fromkeys(sets)  # only an assembler's predicates are listed, and this target has no assembler
     match_rows = [_match_row(row, variant, sets, facts) for row, variant in raw_rows]
     records = _records(facts, match_rows, sets)
-    spellings = {name: feature.name for name, feature in facts.features.items()}
+    spellings = facts.feature_spellings()
     predicate_names = facts.predicates.union(*filter(None, sets.values()))
     predicates = [
         Predicate(name, respell(facts.formulas[name], spellings) if name in facts.formulas else None)
@@ -51,10 +52,7 @@ def join(target: str, facts: Facts) -> tuple[Tables, list[str]]:
         aliases=facts.aliases,
     )
     if tables.is_complete and (stray := next((record for record in records if record.number is None), None)):
-        raise IsadbError(
-            f"{stray.name} is not in the list of all of {target}'s records; "
-            "import the files of different builds as different sources"
-        )
+        raise IsadbError(f"{stray.name} is not in the list of all of {target}'s records; {DIFFERENT_BUILDS}")
     return tables, _notes(tables, facts, sets)
 
 
@@ -101,7 +99,8 @@ def _match_row(row: RawMatchRow, variant: int | None, sets: _PredicateSets, fact
         count = description.record.num_operands or 0
         operands = {slot: operand for slot, operand in operands.items() if operand < count}
     slots = tuple(Slot(name, operands.get(index)) for index, name in enumerate(row.classes))
-    return MatchRow(row.mnemonic.lower(), row.record, slots, sets[row.predicate_set], variant)
+    mnemonic = row.mnemonic.lower()  # the assembler ignores its case
+    return MatchRow(mnemonic, row.record, slots, sets[row.predicate_set], variant)
 
 
 def _records(facts: Facts, match_rows: list[MatchRow], sets: _PredicateSets) -> list[Record]:
@@ -159,7 +158,7 @@ def _implicit_registers(part: ListPart | None, facts: Facts) -> tuple[str, ...] 
 
 def _own_mnemonic(record: str, mnemonics: Iterable[str]) -> str | None:
     """Among several, the others being aliases, it is the longest that the record's name starts with."""
-    spellings = {mnemonic.lower() for mnemonic in mnemonics} - {""}  # the assembler ignores their case
+    spellings = set(mnemonics) - {""}
     # AMDGPU's compares have rows both with and without the suffix of their encoding.
     candidates = sorted(spellings - {f"{each}{suffix}" for each in spellings for suffix in ("_e32", "_e64")})
     if len(candidates) > 1:

@@ -3,7 +3,7 @@
 from bisect import bisect
 from functools import lru_cache
 
-from isa_db.sources.inc.document import Document, pattern
+from isa_db.sources.inc.document import Document, Span, pattern
 from isa_db.sources.inc.facts import Facts, Matcher, RawMatchRow
 from isa_db.sources.parts import AssemblerClass
 from isa_db.sources.records import Alias
@@ -60,7 +60,7 @@ def _class_names(column: str) -> tuple[str, ...]:
     return tuple(_CLASS_NAME.findall(column))
 
 
-def _function(document: Document, start_text: str) -> tuple[int, int]:
+def _function(document: Document, start_text: str) -> Span:
     start = document.text.find(start_text)
     if start >= 0:
         depth = 0

@@ -2,8 +2,8 @@
 
 import re
 
-from isa_db.sources.inc.document import Document, pattern
-from isa_db.sources.inc.facts import Facts, ListKey
+from isa_db.sources.inc.document import Document, Span, pattern, unqualified_names
+from isa_db.sources.inc.facts import Facts, list_key
 from isa_db.sources.parts import Operand
 
 _CELL = r"\{ (?:-1|\d++|\w++::\w++) ,[^{},]*+, \w++::\w++ ,[^{},]*+\} ,? "
@@ -17,11 +17,9 @@ _REGISTER_LISTS = [
     pattern(r"MCPhysReg (ImplicitList\d{1,9})\[\] = \{ ((?:\w++::\w++ ,? )++)0? \} ;"),
     pattern(r"/\* (\d{1,9}) \*/ ((?:(?!MVT::)\w++::\w++ , )++)"),
 ]
-_QUALIFIED_NAME = pattern(r"::(\w++)")
 _DECLARATION = "static const "
 
 _NAME_ENUM = pattern(r"namespace (?:\w++::)*+OpName \{ enum \{|enum class OpName (?:: \w++ )?\{")
-_NAME = pattern(r"\b(\w++) = (\d{1,9})\b")
 _POSITIONS = pattern(r"int\d++_t OperandMap \[\]\[\d++\] = \{")
 _POSITIONS_ROW = pattern(r"\{[^{}]*+\}")
 _ROW_BY_NUMBER = pattern(r"_t InstructionIndex\[\] = \{")
@@ -35,24 +33,20 @@ def read(document: Document, facts: Facts) -> None:
     for style in _OPERAND_LISTS:
         for row in style.finditer(document.text):
             operands = tuple(_operand(*cell) for cell in _OPERAND.findall(row[2]))
-            document.keep(facts.operand_lists, _key(row), operands, row.span())
+            document.keep(facts.operand_lists, list_key(row[1]), operands, row.span())
             document.take(_with_declaration(row), "operand list")
     for style in _REGISTER_LISTS:
         for row in style.finditer(document.text):
-            document.keep(facts.register_lists, _key(row), tuple(_QUALIFIED_NAME.findall(row[2])), row.span())
+            document.keep(facts.register_lists, list_key(row[1]), unqualified_names(row[2]), row.span())
             document.take(_with_declaration(row), "implicit register list")
     if document.is_whole:
         _read_names(document, facts)
         _read_class_variants(document, facts)
 
 
-def _key(row: re.Match[str]) -> ListKey:
-    return int(row[1]) if row[1].isdigit() else row[1]
-
-
-def _with_declaration(row: re.Match[str]) -> tuple[int, int]:
+def _with_declaration(row: re.Match[str]) -> Span:
     is_declared = row.string.endswith(_DECLARATION, 0, row.start())
-    return row.start() - len(_DECLARATION) * is_declared, row.end()
+    return (row.start() - len(_DECLARATION), row.end()) if is_declared else row.span()
 
 
 def _operand(register_class: str, operand_type: str, constraints: str) -> Operand:
@@ -72,7 +66,7 @@ def _read_names(document: Document, facts: Facts) -> None:
     if not enum:
         document.refuse(positions, "the enum of operand names that this table goes with is missing")
         return
-    names = {int(number): name for name, number in _NAME.findall(document.text, *enum)}
+    names = {number: name for name, number in document.enum_entries(enum)}
     rows = [
         {
             position: names[column]

@@ -1,17 +1,15 @@
 """The registers and register classes of GenRegisterInfo.inc."""
 
-from isa_db.sources.inc.document import Document, pattern
+from isa_db.sources.inc.document import Document, pattern, unqualified_names
 from isa_db.sources.inc.facts import Facts
 from isa_db.sources.records import Register, RegisterClass
 
 _ENUM = pattern(r"enum (?:: \w++ )?\{ NoRegister ,")
-_NAME = pattern(r"\b(\w++) = (\d{1,9})\b")
 _ENCODINGS = pattern(r"RegEncodingTable\[\] = \{")
 _DIFFERENCES = pattern(r"RegDiffLists\[\] = \{")
 _DESCRIPTORS = pattern(r"RegDesc\[\] = \{")
 _SUBREGISTER_COLUMN = pattern(r"\{ \d++ , (\d{1,9}) ,")
 _MEMBERS = pattern(r"Register Class\.\.\. (?:static )?const MCPhysReg (\w++)\[\] = \{([\w\s:,]*+)\} ;")
-_QUALIFIED_NAME = pattern(r"::(\w++)")
 _CLASS_TABLE = pattern(r"MCRegisterClasses\[\] = \{")
 _CLASS = pattern(
     r"\{ \w++ , \w++ , \d++ , (\d++) , (?:sizeof\(\w++\)|0) , \w++::(\w+)RegClassID ,"
@@ -25,9 +23,9 @@ MAX_SUBREGISTERS = 10_000_000  # of all registers together
 
 def read(document: Document, facts: Facts) -> None:
     if enum := document.table(_ENUM):
-        names = _NAME.findall(document.text, *enum)
+        names = document.enum_entries(enum)
         for name, number in names:
-            document.keep(facts.register_names, int(number), name, enum)
+            document.keep(facts.register_names, number, name, enum)
         document.take(enum, "register", len(names))
     _read_classes(document, facts)
     if document.is_whole:
@@ -76,7 +74,7 @@ def _read_classes(document: Document, facts: Facts) -> None:
             facts.class_members[name] = ()
         document.take(row.span(), "register class")
     for row in _MEMBERS.finditer(document.text):
-        document.keep(facts.class_members, row[1], tuple(dict.fromkeys(_QUALIFIED_NAME.findall(row[2]))), row.span())
+        document.keep(facts.class_members, row[1], tuple(dict.fromkeys(unqualified_names(row[2]))), row.span())
         document.take(row.span(), None if document.is_whole else "register list")
 
 

@@ -10,7 +10,6 @@ from isa_db.sources.records import Feature, Mode, Processor
 
 _TABLES = pattern(r"(?:FeatureKV|SubTypeKV)\[\] = \{")
 _ENUM = pattern(r"enum \{((?: \w++ = \d++ ,)*+) NumSubtargetFeatures = \d++ \} ;")
-_NAME = pattern(r"\b(\w++) = (\d{1,9})\b")
 _MASK = r"\{ \{ \{((?: 0x[0-9a-fA-F]{1,16}ULL ,?){1,32}+) \} \} \}"
 _WORD = pattern(r"0x([0-9a-fA-F]++)")
 _FEATURE = pattern(rf'\{{ "([^"\s]++)" , "((?:[^"\\\n]|\\.){{0,2000}}+)" , \w++::(\w++) , {_MASK} \}}')
@@ -24,7 +23,7 @@ def read(document: Document, facts: Facts) -> None:
     document.expect_rows(_TABLES)
     bits = {}
     if enum := _ENUM.search(document.text):
-        bits = {name: int(bit) for name, bit in _NAME.findall(enum[1])}
+        bits = dict(document.enum_entries(enum.span(1)))
         document.take(enum.span())
     rows = list(_FEATURE.finditer(document.text))
     rows_by_bit = {bits[row[3]]: row for row in rows if row[3] in bits}
@@ -54,7 +53,7 @@ def read(document: Document, facts: Facts) -> None:
 
 
 def list_modes(facts: Facts) -> list[Mode]:
-    spellings = {name: feature.name for name, feature in facts.features.items()}
+    spellings = facts.feature_spellings()
     conditions = {hw_mode: respell(formula, spellings) for hw_mode, formula in sorted(facts.hw_modes.items())}
     modes = []
     for processor in facts.processors.values():
