@@ -17,20 +17,19 @@ from isa_db.store.shipped import Progress, no_progress, source_and_target
 _CHUNK = 1 << 20
 
 
-def build_database(file: Path, snapshots: Sequence[Path], progress: Progress | None = None) -> None:
+def build_database(file: Path, snapshots: Sequence[Path], progress: Progress = no_progress) -> None:
     """Writes a new database with every snapshot, each named SOURCE.TARGET.json.xz."""
-    report = progress or no_progress
     total = sum(snapshot.stat().st_size for snapshot in snapshots)
     done = 0
     with closing(open_memory()) as connection:
-        report("schema", 0.1)
+        progress("schema", 0.1)
         with migration(connection):
             for snapshot in snapshots:
                 source, target = source_and_target(snapshot)
-                report(f"{source} {target}", 0.2 + 0.7 * done / total)
+                progress(f"{source} {target}", 0.2 + 0.7 * done / total)
                 load_tables(connection, source, read_snapshot(snapshot), is_bundled=True)
                 done += snapshot.stat().st_size
-            report("saving", 0.9)
+            progress("saving", 0.9)
             finish_loading(connection)
         replace_file(file, file_content(connection))
 

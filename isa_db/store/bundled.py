@@ -12,7 +12,7 @@ from pathlib import Path
 from zlib import crc32
 
 from isa_db.errors import IsadbError
-from isa_db.store.shipped import CODE, Progress, fingerprint, snapshot_files
+from isa_db.store.shipped import CODE, Progress, fingerprint, no_progress, snapshot_files
 
 _DATABASE = "isadb.sqlite"
 _OWNER = "built-for"  # a file that holds the installation's path
@@ -20,7 +20,7 @@ _SEAL = "built"  # an empty file that is made last
 _BUILD_NAME = re.compile(r"[0-9a-f]{8}-[0-9a-f]{8}")
 
 
-def bundled_path(progress: Progress | None = None) -> Path:
+def bundled_path(progress: Progress = no_progress) -> Path:
     name = f"{crc32(bytes(CODE)):08x}-{fingerprint():08x}"
     failures = []
     for cache in _caches():
@@ -69,12 +69,11 @@ def _caches() -> Iterator[Path]:
     yield folder
 
 
-def _build(file: Path, progress: Progress | None) -> None:
+def _build(file: Path, progress: Progress) -> None:
     folder = file.parent
     folder.mkdir(parents=True, exist_ok=True)
     (folder / _OWNER).touch()
-    if progress:
-        progress("starting", 0)
+    progress("starting", 0)
 
     from filelock import FileLock
 

@@ -8,14 +8,14 @@ from pathlib import Path
 from isa_db.errors import IsadbError
 from isa_db.store.bundled import bundled_path, is_bundled
 from isa_db.store.file import FORMAT, open_file, require_sqlite, stored_format
-from isa_db.store.shipped import Progress, edition
+from isa_db.store.shipped import Progress, edition, no_progress
 
 StrPath = str | os.PathLike[str]
 
 _MAPPED_BYTES = 1 << 28
 
 
-def database_path(path: StrPath | None, progress: Progress | None = None) -> Path:
+def database_path(path: StrPath | None, progress: Progress = no_progress) -> Path:
     """The absolute path of a user's file or, for None, of the bundled database, which is built if need be."""
     if path is None:
         return bundled_path(progress)
@@ -24,6 +24,7 @@ def database_path(path: StrPath | None, progress: Progress | None = None) -> Pat
 
 def connect(path: StrPath | None = None, progress: Progress | None = None) -> sqlite3.Connection:
     """A read-only connection. A file that another release stored is brought up to date first."""
+    progress = progress or no_progress
     file = database_path(path, progress)
     if path is None:
         return _connect_to_cache(file, progress)
@@ -42,7 +43,7 @@ def is_outdated(file: Path) -> bool:
         return bool(connection.execute("SELECT 1 FROM table_set WHERE edition IS NOT ?", (edition(),)).fetchone())
 
 
-def _connect_to_cache(file: Path, progress: Progress | None) -> sqlite3.Connection:
+def _connect_to_cache(file: Path, progress: Progress) -> sqlite3.Connection:
     def discard(error: sqlite3.Error) -> str:
         file.unlink(missing_ok=True)
         return f"the cached database was damaged ({error}) and has been removed; run this again to rebuild it"

@@ -52,6 +52,8 @@ def open_file(file: Path, mode: str, is_immutable: bool = False) -> Connection:
     uri = f"{file.as_uri()}?mode={mode}&immutable={int(is_immutable)}"
     connection = sqlite3.connect(uri, uri=True, isolation_level=None, timeout=60, factory=Connection)
     connection.describe_damage = lambda error: f"cannot read the database {file}: {error}"
+    if mode == "rw":
+        connection.execute("PRAGMA cache_spill = OFF")  # the file is untouched, and readable, until the commit
     return connection
 
 

@@ -145,14 +145,14 @@ class _Loader:
             slot_list_id=self.slot_lists.of(row.slots for row in matches),
             predicate_set_id=self.predicate_sets.of(row.predicates for row in matches),
         )
-        self.records.of(record.pseudo for record in self.tables.records)
+        self.records.of(record.pseudo for record in self.tables.records)  # an unlisted one needs its bare row too
         rows = _with_bare(self.tables.records, self.records, records.Record)
         self._insert_named(
             self.records,
             rows,
             len(self.tables.records),
             flag_set_id=self.flag_sets.of(row.flags for row in rows),
-            ts_flags=[row.ts_flags and row.ts_flags - ((row.ts_flags >> 63) << 64) for row in rows],
+            ts_flags=[_signed(row.ts_flags) for row in rows],
             operand_list_id=self.operand_lists.of_labelled((row.operands, row.operands_label) for row in rows),
             implicit_uses_id=self.register_lists.of_labelled((r.implicit_uses, r.implicit_uses_label) for r in rows),
             implicit_defs_id=self.register_lists.of_labelled((r.implicit_defs, r.implicit_defs_label) for r in rows),
@@ -340,6 +340,11 @@ def _typed(cell: object, column: Column[Any]) -> object:
     if column.type.python_type is bool:
         return _TRUTHS[cell]
     return int(cell, 0) if column.type.python_type is int else cell
+
+
+def _signed(bits: int | None) -> int | None:
+    """SQLite's integers have 64 bits, of which the highest is the sign."""
+    return bits - (1 << 64) if bits and bits >> 63 else bits
 
 
 def _with_bare(listed: Sequence[Any], ids: _Ids, kind: type) -> list[Any]:

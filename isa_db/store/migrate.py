@@ -2,7 +2,6 @@
 
 import re
 import sqlite3
-import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
@@ -11,7 +10,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import StaticPool, create_engine
 
-from isa_db.errors import IsadbWarning
+from isa_db.errors import warn
 from isa_db.store.file import APPLICATION_ID, open_memory
 from isa_db.store.schema import METADATA, VIEWS
 from isa_db.store.shipped import MIGRATIONS
@@ -31,41 +30,44 @@ def migration(connection: sqlite3.Connection) -> Iterator[None]:
 
     SQLite cannot recreate a table that a view names, so all views are set aside. isadb's are then made anew.
     """
-    with create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool).begin() as bound:
+    with _bound(connection) as config:
         connection.execute("BEGIN IMMEDIATE")  # sqlite3 would commit each statement that changes the schema
         _rename_tables_in_the_way(connection)
         users_own = _set_aside(connection)
-        command.upgrade(_config(bound), "head")
+        command.upgrade(config, "head")
         yield
         _restore(connection, users_own)
         connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
-def _config(bound: object) -> Config:
-    config = Config(attributes={"connection": bound})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    return config
+@contextmanager
+def _bound(connection: sqlite3.Connection) -> Iterator[Config]:
+    """Alembic's configuration for working on the connection. The block commits, or rolls back, as it ends."""
+    with create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool).begin() as bound:
+        config = Config(attributes={"connection": bound})
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        yield config
 
 
-def _names(connection: sqlite3.Connection) -> set[str]:
+def _table_names(connection: sqlite3.Connection) -> set[str]:
     return {name for (name,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")}
 
 
 def _rename_tables_in_the_way(connection: sqlite3.Connection) -> None:
     """A user may have given a table a name that a later format needs."""
-    if "alembic_version" not in (names := _names(connection)):
+    if "alembic_version" not in (names := _table_names(connection)):
         return
     (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     with closing(open_memory()) as blank:
-        with create_engine("sqlite://", creator=lambda: blank, poolclass=StaticPool).begin() as bound:
-            command.upgrade(_config(bound), revision)
-        ours = _names(blank)
+        with _bound(blank) as config:
+            command.upgrade(config, revision)
+        ours = _table_names(blank)
     for name in sorted((names - ours).intersection(METADATA.tables)):
         connection.execute(f"ALTER TABLE {name} RENAME TO {_new_name(name)}")
 
 
 def _new_name(name: str) -> str:
-    warnings.warn(f"isadb now has a table {name}, so yours is called my_{name}", IsadbWarning, stacklevel=1)
+    warn(f"isadb now has a table {name}, so yours is called my_{name}")
     return f"my_{name}"
 
 
@@ -81,10 +83,10 @@ def _set_aside(connection: sqlite3.Connection) -> list[_Definition]:
 
 
 def _restore(connection: sqlite3.Connection, users_own: list[_Definition]) -> None:
-    taken = _names(connection) | {each.name.lower() for each in users_own if each.kind == "view"}
+    taken = _table_names(connection) | {each.name.lower() for each in users_own if each.kind == "view"}
     for view in VIEWS:
         if view.name in taken:
-            warnings.warn(f"your own {view.name} hides isadb's view of that name", IsadbWarning, stacklevel=1)
+            warn(f"your own {view.name} hides isadb's view of that name")
         else:
             connection.execute(view.definition())
     for kind, name, sql in users_own:

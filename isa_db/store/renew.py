@@ -1,30 +1,28 @@
 """Giving a user's database this release's format and facts, all or nothing."""
 
 import sqlite3
-import warnings
 from contextlib import closing
 from pathlib import Path
 
 from alembic.util import CommandError
 from sqlalchemy.exc import DBAPIError
 
-from isa_db.errors import IsadbError, IsadbWarning
+from isa_db.errors import IsadbError, warn
 from isa_db.sources.snapshot import read_snapshot
 from isa_db.store.file import open_file, open_memory
 from isa_db.store.load import delete_tables, finish_loading, load_tables, reload_curated
 from isa_db.store.migrate import migration
 from isa_db.store.read import read_tables
-from isa_db.store.shipped import Progress, edition, no_progress, snapshot_files
+from isa_db.store.shipped import Progress, edition, snapshot_files
 
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
 
 
-def renew_file(file: Path, progress: Progress | None = None) -> bool:
+def renew_file(file: Path, progress: Progress) -> bool:
     """False if the file cannot be written to."""
     try:
         with closing(open_file(file, "rw")) as connection:
-            connection.execute("PRAGMA cache_spill = OFF")  # the file is untouched, and readable, until the commit
-            _renew(connection, progress or no_progress)
+            _renew(connection, progress)
     except (sqlite3.Error, DBAPIError, CommandError) as error:
         cause = error.orig if isinstance(error, DBAPIError) else error
         if getattr(cause, "sqlite_errorname", "").startswith(_UNWRITABLE):
@@ -33,26 +31,25 @@ def renew_file(file: Path, progress: Progress | None = None) -> bool:
     return True
 
 
-def renewed_copy(file: Path, progress: Progress | None = None) -> sqlite3.Connection:
-    message = f"{file} is older and read-only, so each use upgrades it in memory; a writable copy is quicker"
-    warnings.warn(message, IsadbWarning, stacklevel=1)
+def renewed_copy(file: Path, progress: Progress) -> sqlite3.Connection:
+    warn(f"{file} is older and read-only, so each use upgrades it in memory; a writable copy is quicker")
     copy = open_memory()
     with closing(open_file(file, "ro")) as original:
         original.backup(copy)
-    _renew(copy, progress or no_progress)
+    _renew(copy, progress)
     copy.execute("PRAGMA query_only = ON")
     return copy
 
 
-def _renew(connection: sqlite3.Connection, report: Progress) -> None:
+def _renew(connection: sqlite3.Connection, progress: Progress) -> None:
     """A bundled source is replaced. A user's own keeps its rows, and gets this release's facts beyond LLVM's."""
-    report("upgrading", 0)
+    progress("upgrading", 0)
     snapshots = snapshot_files()
     with migration(connection):
         select = "SELECT id, source, target, is_bundled FROM table_set WHERE edition IS NOT ? ORDER BY id"
         outdated = connection.execute(select, (edition(),)).fetchall()
         for done, (table_set_id, source, target, is_bundled) in enumerate(outdated):
-            report(f"renewing {source} {target}", done / len(outdated))
+            progress(f"renewing {source} {target}", done / len(outdated))
             if is_bundled and (snapshot := snapshots.get((source, target))):
                 delete_tables(connection, table_set_id)
                 load_tables(connection, source, read_snapshot(snapshot), is_bundled=True, table_set_id=table_set_id)

@@ -24,10 +24,7 @@ def open_tables(
     connection: sqlite3.Connection, source: str | None = DEFAULT_SOURCE, target: str | None = DEFAULT_TARGET
 ) -> TableSet:
     """None stands for llvm-22 and for amdgpu, or for the source's only target."""
-    every = [
-        TableSet(connection, row[0], row[1], row[2], bool(row[3]))
-        for row in connection.execute("SELECT id, source, target, is_complete FROM table_set ORDER BY id")
-    ]
+    every = _every(connection)
     source = DEFAULT_SOURCE if source is None else source
     of_source = [tables for tables in every if tables.source.lower() == source.lower()]
     if not of_source:
@@ -43,16 +40,19 @@ def open_tables(
 
 def default_source(table_set: TableSet) -> TableSet | None:
     """The same target in the default source, which lends what `table_set` lacks. None for that source itself."""
-    row = table_set.connection.execute(
-        "SELECT id, source, target, is_complete FROM table_set WHERE source = ? AND target = ? AND id != ?",
-        (DEFAULT_SOURCE, table_set.target, table_set.id),
-    ).fetchone()
-    return TableSet(table_set.connection, *row) if row else None
+    others = (each for each in _every(table_set.connection) if each.id != table_set.id)
+    wanted = DEFAULT_SOURCE, table_set.target.lower()
+    return next((each for each in others if (each.source.lower(), each.target.lower()) == wanted), None)
 
 
 def marks(values: Sized) -> str:
     """The placeholders of an SQL list."""
     return ", ".join("?" * len(values))
+
+
+def _every(connection: sqlite3.Connection) -> list[TableSet]:
+    rows = connection.execute("SELECT id, source, target, is_complete FROM table_set ORDER BY id")
+    return [TableSet(connection, row[0], row[1], row[2], bool(row[3])) for row in rows]
 
 
 def _offer(name: str, known: Iterable[str]) -> str:

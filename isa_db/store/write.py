@@ -56,20 +56,18 @@ def add_source(
     source_name: str,
     tables_list: Sequence[Tables],
     replace: bool = False,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
 ) -> None:
     """A new file starts as the bundled database."""
     file = database_path(path)
     check_destination(file, source_name)
-    report = progress or no_progress
     try:
-        if _is_vacant(file) and _create(file, source_name, tables_list, replace, report):
+        if _is_vacant(file) and _create(file, source_name, tables_list, replace, progress):
             return
-        if is_outdated(file) and not renew_file(file, report):
+        if is_outdated(file) and not renew_file(file, progress):
             raise IsadbError(f"cannot write {file}: it is read-only")
         with closing(open_file(file, "rw")) as connection:
-            connection.execute("PRAGMA cache_spill = OFF")  # the file is untouched, and readable, until the commit
-            _add(connection, source_name, tables_list, replace, report)
+            _add(connection, source_name, tables_list, replace, progress)
     except (sqlite3.Error, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise IsadbError(f"cannot write {file}: {cause}; nothing was changed") from error
@@ -80,7 +78,7 @@ def _is_vacant(file: Path) -> bool:
     return not file.exists() or (file.is_file() and file.stat().st_size == 0)
 
 
-def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace: bool, report: Progress) -> bool:
+def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace: bool, progress: Progress) -> bool:
     """False if another process has created the file in the meantime."""
 
     def content() -> Iterator[bytes]:
@@ -89,9 +87,9 @@ def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace
             raise FileExistsError
 
     with closing(open_memory()) as connection:
-        with closing(connect(None, report)) as bundled:
+        with closing(connect(None, progress)) as bundled:
             bundled.backup(connection)
-        _add(connection, source_name, tables_list, replace, report)
+        _add(connection, source_name, tables_list, replace, progress)
         try:
             replace_file(file, content())
         except FileExistsError:
@@ -100,7 +98,7 @@ def _create(file: Path, source_name: str, tables_list: Sequence[Tables], replace
 
 
 def _add(
-    connection: sqlite3.Connection, source_name: str, tables_list: Sequence[Tables], replace: bool, report: Progress
+    connection: sqlite3.Connection, source_name: str, tables_list: Sequence[Tables], replace: bool, progress: Progress
 ) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
@@ -111,7 +109,7 @@ def _add(
             if (replaced := _find_replaced(connection, source_name, tables.target, replace)) is not None:
                 delete_tables(connection, replaced)
         for number, tables in enumerate(tables_list):
-            report(f"storing {tables.target}", number / len(tables_list))
+            progress(f"storing {tables.target}", number / len(tables_list))
             load_tables(connection, source_name, tables)
-        report("saving", 1)
+        progress("saving", 1)
         finish_loading(connection)

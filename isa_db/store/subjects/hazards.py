@@ -56,7 +56,7 @@ class Hazard(Entity):
     doubt: Mapped[str | None] = doc("Where the sources differ, who asks for less.")
 
 
-_RULE = (
+_RULE: list[Column | str] = [
     Column("rule", "y.name", "Rows of one rule differ in their kinds and counts."),
     "y.description",
     *described("y", Hazard, "wait_states requirement fix severity"),
@@ -64,7 +64,7 @@ _RULE = (
     *described("y", Hazard, "origin doubt"),
     Column("first", "y.first", "The kind of the earlier instruction."),
     Column("second", "y.second", "The kind of the later one."),
-)
+]
 
 VIEWS = [
     view(
