@@ -11,7 +11,7 @@ from isa_db.analysis.module import Module
 from isa_db.analysis.occupancy import Demand, Occupancy, Resource, find_occupancy
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
-from isa_db.analysis.steps import Step, Steps
+from isa_db.analysis.steps import Flow, Step, Steps
 from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import RegisterFile
 from isa_db.isa.counters import Counters
@@ -161,7 +161,7 @@ class _Summarizer:
     def _unit(self, step: Step) -> Unit:
         if step.mnemonic in self._matrices:
             return Unit.MATRIX
-        if step.flow:
+        if step.flow not in (Flow.NEXT, Flow.INVALID):
             return Unit.BRANCH
         if step.mnemonic in self._waits and "VALU" not in step.flags:
             return Unit.WAIT

@@ -185,6 +185,11 @@ def test_the_summary_of_a_kernel(isadb):
     assert "3 waves per SIMD, limited by lds" in isadb("kernels", "-", stdin=text).stdout
 
 
+def test_bytes_that_are_no_instruction_are_no_branch(isadb):
+    (summary,) = json.loads(isadb("kernels", "-", "--gpu", "gfx900", "--format", "json", stdin=".long -1").stdout)
+    assert summary["mix"] == {"other": 1}
+
+
 def test_several_files_make_one_table(isadb, tmp_path):
     files = [tmp_path / "kernel.s", tmp_path / "fragment.s"]
     files[0].write_text(kernel(LOOPS))
