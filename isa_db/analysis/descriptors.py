@@ -8,7 +8,8 @@ from isa_db.analysis.module import Module
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
 from isa_db.codec.instruction import RegisterFile
-from isa_db.objects.descriptor import DIRECTIVE_PREFIX, SYMBOL_SUFFIX
+from isa_db.objects.descriptor import DIRECTIVE_PREFIX
+from isa_db.objects.model import DESCRIPTOR_SUFFIX
 
 _SAME_AS_DIRECTIVE = {
     ".group_segment_fixed_size": "group_segment_fixed_size",
@@ -44,15 +45,15 @@ def unmatched_kernels(module: Module) -> Iterator[Finding]:
 
     checked = {name for stretch in module.stretches for name in stretch.names}
     for name, place in module.kernels.items() if module.metadata else ():
-        if name in checked and (symbol := name + SYMBOL_SUFFIX) not in module.metadata:
+        if name in checked and (symbol := name + DESCRIPTOR_SUFFIX) not in module.metadata:
             message = f"{name} has a descriptor, but no kernel of the metadata has .symbol {symbol}"
             yield finding(name, place, message, f"add a kernel with .symbol: {symbol} to amdhsa.kernels")
-    descriptors = {name + SYMBOL_SUFFIX for name in module.kernels}
+    descriptors = {name + DESCRIPTOR_SUFFIX for name in module.kernels}
     for symbol in module.metadata:
-        name = symbol.removesuffix(SYMBOL_SUFFIX)
+        name = symbol.removesuffix(DESCRIPTOR_SUFFIX)
         if symbol not in descriptors and (name in checked or not module.is_filtered):
             message = f"the metadata has a kernel with .symbol {symbol}, but there is no such descriptor"
-            fix = f"add .amdhsa_kernel {name}" if name != symbol else f".symbol: {name}{SYMBOL_SUFFIX}"
+            fix = f"add .amdhsa_kernel {name}" if name != symbol else f".symbol: {name}{DESCRIPTOR_SUFFIX}"
             yield finding(name, module.place_of(name), message, fix)
 
 

@@ -10,8 +10,7 @@ from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Steps
 from isa_db.codec.codec import Codec
 from isa_db.listing.code_object import CodeObject
-from isa_db.objects.descriptor import SYMBOL_SUFFIX
-from isa_db.objects.model import RelocationType, SymbolType
+from isa_db.objects.model import DESCRIPTOR_SUFFIX, RelocationType, SymbolType
 from isa_db.objects.stretches import Stretch, StretchKind
 
 _WORD = 4
@@ -48,9 +47,9 @@ class Module:
     def kernels(self) -> dict[str, Position]:
         """Those that have a descriptor, with its place."""
         return {
-            symbol.name.removesuffix(SYMBOL_SUFFIX): self._place_at(symbol.section, symbol.offset)
+            symbol.name.removesuffix(DESCRIPTOR_SUFFIX): self._place_at(symbol.section, symbol.offset)
             for symbol in self.code.value.symbols
-            if symbol.name.endswith(SYMBOL_SUFFIX) and symbol.section >= 0
+            if symbol.name.endswith(DESCRIPTOR_SUFFIX) and symbol.section >= 0
         }
 
     @cached_property
@@ -80,7 +79,7 @@ class Module:
         return Declaration(
             descriptor,
             self.code.descriptor_layout,
-            self.metadata.get(name + SYMBOL_SUFFIX),
+            self.metadata.get(name + DESCRIPTOR_SUFFIX),
             self.kernels[name],
             stated={field: value for field, (value, _) in directives.items()},
             places={field: place for field, (_, place) in directives.items()},

@@ -17,10 +17,9 @@ from isa_db.errors import warn
 from isa_db.listing.code_object import CodeObject
 from isa_db.listing.inputs import LoadedFile
 from isa_db.listing.targets import CodeTarget
-from isa_db.objects.model import ObjectSymbol, SymbolType
+from isa_db.objects.model import OLD_KERNEL_HEADER_SIZE, ObjectSymbol, SymbolType
 from isa_db.objects.stretches import Stretch
 from isa_db.objects.target import settings_of
-from isa_db.objects.waves import OLD_KERNEL_HEADER_SIZE
 
 
 def assemble_file(
