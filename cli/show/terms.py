@@ -1,5 +1,6 @@
 """The page of an operand class, a predicate, a feature, a register or a GPU."""
 
+import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -24,16 +25,25 @@ def print_term(term: Definition, shorten_gpus: Callable[[list[str]], str], sourc
         if key == "instructions":
             label = "Used by" if term.kind == "operand class" else "Required by"
         if value is None:
-            rows += [(label, f"not in source {source}")] * (key in _SAID_WHEN_UNKNOWN)
+            if key in _SAID_WHEN_UNKNOWN:
+                rows.append((label, f"not in source {source}"))
         elif key in _INSTRUCTION_LISTS:
             option = _INSTRUCTION_LISTS[key] or _FILTERS[term.kind]
-            rows.append((label, f"{some(value, _LISTED) or 'none'}{f' (on {gpu})' if gpu else ''}"))
-            rows += [("", f"`isadb query {option} {term.name}` lists them")] * (len(value) > _LISTED + 1)
+            rows += _instruction_rows(label, value, f"{option} {term.name}", gpu)
         elif key == "gpus":
             rows.append((label, shorten_gpus(value) or "none"))
         elif value not in ([], {}):
             rows.append((label, _text(key, getattr(term, f"{key}_text", value))))
     labelled(rows)
+
+
+def _instruction_rows(label: str, names: list[str], query_filter: str, gpu: str | None) -> list[tuple[str, str]]:
+    listed = some(names, _LISTED) or "none"
+    rows = [(label, f"{listed} (on {gpu})" if gpu else listed)]
+    if names[_LISTED + 1 :]:
+        options = f"{query_filter} --gpu {shlex.quote(gpu)}" if gpu else query_filter
+        rows.append(("", f"`isadb query {options}` lists them"))
+    return rows
 
 
 def _text(key: str, value: Any) -> str:

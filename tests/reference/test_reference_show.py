@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 
@@ -208,6 +209,12 @@ def test_a_gpu_narrows_the_instructions_of_a_class(as_json):
     (subject,) = as_json("show", "VSrc_b32", "--gpu", "gfx1030")
     listed = as_json("query", "--operand", "VSrc_b32", "--gpu", "gfx1030")
     assert set(subject["instructions"]) == {each["mnemonic"] for each in listed}
+
+
+def test_the_query_that_a_page_offers_lists_what_the_page_cuts_short(as_json, isadb):
+    args = "show", "vcc", "--gpu", "RX 7900 XTX"
+    command = re.search("`isadb (query --writes .*)` lists them", isadb(*args).stdout)[1]
+    assert {each["mnemonic"] for each in as_json(*shlex.split(command))} == set(as_json(*args)[0]["written_by"])
 
 
 def test_a_gpu_that_keeps_the_name_is_not_listed_under_another(isadb):
