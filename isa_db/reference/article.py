@@ -7,7 +7,7 @@ from isa_db.isa.definitions import short_gpu_list
 from isa_db.reference.finding import find_instruction
 from isa_db.reference.page import Page, Pages
 from isa_db.reference.records import Describer, Description
-from isa_db.reference.viewpoint import Viewpoints
+from isa_db.reference.viewpoint import Viewpoints, gpu_notes
 
 if TYPE_CHECKING:
     from isa_db.reference.terms import Definition
@@ -21,7 +21,7 @@ class Article:
         self.target = views.catalog.table_set.target
         self._found = find_instruction(views.catalog, name.strip(), views.gpu)
         self.terms: list[Definition] = []
-        self.notes = [views.gpu.choice.note] if views.gpu and views.gpu.choice.note else []
+        self.notes = gpu_notes(views.catalog, views.gpu) if views.gpu else []
         if self._found:
             self.notes += self._found.notes
         else:

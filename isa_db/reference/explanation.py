@@ -56,12 +56,11 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
         formulas = list(formulas_by_gpus(catalog, mnemonic or ""))
         return Explanation(summary_of(catalog, mnemonic), formulas[0] if len(formulas) == 1 else None, data_types)
     configuration = view.configuration
-    refused = {catalog.assembler_classes[slot.assembler_class].keyword for slot in view.refused_slots(entry)}
     return Explanation(
         summary=summary_of(catalog, mnemonic, configuration),
         formula=formula_of(catalog, mnemonic, configuration),
         data_types=data_types,
-        counters=_possible(view.counters.of_mnemonic(mnemonic), refused),
+        counters=_possible_raises(view, entry, mnemonic),
         accesses=tuple(access_rules(catalog, half, configuration)),
         matrix=view.matrices.get(mnemonic),
         hazards=view.hazards.of(mnemonic),
@@ -71,7 +70,8 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
 
 def _formula_lines(formula: Formula) -> list[str]:
     operands = defaultdict(list)
-    for name, _, type_name in (each.partition(":") for each in filter(None, formula.types.split(", "))):
+    for typed in filter(None, formula.types.split(", ")):
+        name, _, type_name = typed.partition(":")
         operands[type_name].append(name)
     types = "; ".join(f"{', '.join(names)}: {type_name}" for type_name, names in operands.items())
     remarks = [types, formula.approximation and f"approximate: {formula.approximation}"]
@@ -86,7 +86,8 @@ def _matrix_lines(matrix: MatrixInstruction) -> list[str]:
     m, n, k = matrix.m, matrix.n, matrix.k
     a, b, c, d = (each.replace(" ", "/") for each in (matrix.a_type, matrix.b_type, matrix.c_type, matrix.d_type))
     blocks = f", in each of {matrix.blocks} blocks" if matrix.blocks > 1 else ""
-    lines = [f"D ({m}x{n} {d}) = {'sparse ' * matrix.is_sparse}A ({m}x{k} {a}) * B ({k}x{n} {b}) + C ({c}){blocks}"]
+    sparse = "sparse " if matrix.is_sparse else ""
+    lines = [f"D ({m}x{n} {d}) = {sparse}A ({m}x{k} {a}) * B ({k}x{n} {b}) + C ({c}){blocks}"]
     if matrix.cycles:
         narrow = f" ({matrix.narrow_cycles} cycles if neither input has 8 bits)" if matrix.narrow_cycles else ""
         lines.append(f"{matrix.cycles} cycles, {matrix.operations_per_cycle:,} operations per cycle and SIMD{narrow}")
@@ -115,8 +116,11 @@ def _condition_text(word: str) -> str:
     return f"without {trait}" if word.startswith("!") else f"with {trait}"
 
 
-def _possible(raises: list[Raise], refused: set[str | None]) -> tuple[Raise, ...]:
+def _possible_raises(view: Viewpoint, entry: Entry, mnemonic: str) -> tuple[Raise, ...]:
     """Without the cases that need a modifier which the GPU refuses."""
+    raises = view.counters.of_mnemonic(mnemonic)
+    slots = view.refused_slots(entry) if any(each.only_if for each in raises) else ()  # asking the codec is slow
+    refused = {view.catalog.assembler_classes[slot.assembler_class].keyword for slot in slots}
     return tuple(
         each._replace(only_if=tuple(word for word in each.only_if if word.removeprefix("!") not in refused))
         for each in raises

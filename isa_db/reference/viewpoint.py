@@ -17,6 +17,7 @@ from isa_db.isa.presence import Presence, Verdicts
 from isa_db.isa.traps import TrapKind, traps_anywhere
 from isa_db.reference.hazards import HazardLines
 from isa_db.sources.parts import Slot
+from isa_db.sources.records import Mode
 
 if TYPE_CHECKING:
     from isa_db.codec.codec import Codec
@@ -32,7 +33,7 @@ class Viewpoint:
         self._mattr = mattr
         self._verdicts = Verdicts(catalog, configuration)
         self._optional = Memo(self._optional_slots)
-        self._taken: dict[tuple[object, ...], set[str] | None] = {}
+        self._first_images: dict[tuple[object, ...], Entry] = {}
         self._admitted: dict[Traits, list[Admitted]] = {}
 
     def has(self, entry: Entry) -> bool:
@@ -72,17 +73,20 @@ class Viewpoint:
 
     def refused_slots(self, entry: Entry) -> tuple[Slot, ...]:
         """The modifiers that the record has and this GPU refuses, as gfx942 does gds."""
-        optional, facts = self._optional[entry.syntax_id], self.catalog.facts(entry)
-        if not optional or entry.layout_id is None:
+        optional = self._optional[entry.syntax_id]
+        admitted = self.admits(self._stand_in(entry, optional)) if optional else None
+        if admitted is None:
             return ()
-        # An image has hundreds of records, whose registers are all that differs.
-        kind = (entry.flag_set_id, entry.ts_flags, *facts) if Fact.IMAGE in facts else entry.id
-        key = kind, entry.format, *(slot.assembler_class for slot in optional)
-        if key not in self._taken:
-            admitted = self.admits(entry)
-            self._taken[key] = None if admitted is None else {each.assembler_class for each in admitted}
-        taken = self._taken[key]
-        return () if taken is None else tuple(slot for slot in optional if slot.assembler_class not in taken)
+        taken = {each.assembler_class for each in admitted}
+        return tuple(slot for slot in optional if slot.assembler_class not in taken)
+
+    def _stand_in(self, entry: Entry, optional: list[Slot]) -> Entry:
+        """An image has hundreds of records whose registers are all that differs, and the first answers for them."""
+        facts = self.catalog.facts(entry)
+        if Fact.IMAGE not in facts:
+            return entry
+        key = entry.format, entry.flag_set_id, entry.ts_flags, *facts, *(slot.assembler_class for slot in optional)
+        return self._first_images.setdefault(key, entry)
 
     def _optional_slots(self, syntax_id: int | None) -> list[Slot]:
         classes = self.catalog.assembler_classes
@@ -132,6 +136,16 @@ def newest_gpu(catalog: Catalog, entries: Sequence[Entry]) -> str | None:
     return None if best is None else firsts[best]
 
 
-def mode_text(configuration: Configuration) -> str:
-    true16 = {None: "", True: " true16", False: " fake16"}[configuration.true16]
-    return f"wave{configuration.wave}{true16}" if configuration.wave else true16.strip()
+def mode_text(mode: Configuration | Mode) -> str:
+    true16 = {None: "", True: " true16", False: " fake16"}[mode.true16]
+    return f"wave{mode.wave}{true16}" if mode.wave else true16.strip()
+
+
+def gpu_notes(catalog: Catalog, gpu: Presence, left_out: int = 0) -> list[str]:
+    """How its name was read, and how many records were left out as unknown."""
+    notes = [gpu.choice.note] if gpu.choice.note else []
+    if left_out:
+        notes.append(
+            f"left out {left_out:,} records: source {catalog.table_set.source} does not say which GPUs have them"
+        )
+    return notes

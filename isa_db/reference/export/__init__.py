@@ -3,7 +3,7 @@
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Entry
 from isa_db.isa.precedence import decode_rank
-from isa_db.reference.viewpoint import Viewpoints
+from isa_db.reference.viewpoint import Viewpoints, gpu_notes
 
 
 def ordered_entries(views: Viewpoints) -> tuple[list[Entry], list[str]]:
@@ -17,9 +17,7 @@ def ordered_entries(views: Viewpoints) -> tuple[list[Entry], list[str]]:
     if not entries and unknown:
         raise IsadbError(f"source {source} does not say which instructions {view.configuration.processor} has")
     entries.sort(key=lambda entry: (not view.has(entry), decode_rank(catalog, entry, view.configuration)))
-    notes = [views.gpu.choice.note] if views.gpu.choice.note else []
-    if unknown:
-        notes.append(f"left out {unknown:,} records: source {source} does not say which GPUs have them")
+    notes = gpu_notes(catalog, views.gpu, unknown)
     layouts = (catalog.layout(entry.layout_id) for entry in entries)
     if unmasked := sum(not (layout and layout.mask) for layout in layouts):
         notes.append(f"source {source} does not give the fixed bits of {unmasked:,} of these records")
