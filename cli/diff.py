@@ -139,7 +139,8 @@ def _report_sources(diff: SourceDiff, title: str, format: PageFormat) -> None:
     added, removed, changed = diff.records
     counts = [f"{len(names):,} {verb}" for verb, names in (("added", added), ("removed", removed)) if names is not None]
     counts.append(f"{len(changed):,} changed of {count(diff.shared, 'shared record')}")
-    counts += [f"{diff.renumbered:,} renumbered"] * bool(diff.renumbered)
+    if diff.renumbered:
+        counts.append(f"{diff.renumbered:,} renumbered")
     print(f"{bold(title)}: {', '.join(counts)}")
     _print_table(diff.records, "")
     for name, table in diff.tables.items():
@@ -171,8 +172,9 @@ def _print_changes(title: str, changed: Iterable[tuple[str, dict[str, Change]]])
     for text, names in commonest[:_LISTED_KINDS]:
         paragraph(text, indent=2, hang=2)
         paragraph(some(names, _EXAMPLES), indent=6)
-    rest = f" and {count(len(kinds) - _LISTED_KINDS, 'rarer kind')} of change" if len(kinds) > _LISTED_KINDS else ""
-    print(f"\n--format json lists them all{rest and ','}{rest}.")
+    rarer = len(commonest[_LISTED_KINDS:])
+    rest = f", and {count(rarer, 'rarer kind')} of change" if rarer else ""
+    print(f"\n--format json lists them all{rest}.")
 
 
 def _kinds(aspect: str, change: Change) -> Iterable[str]:

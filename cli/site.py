@@ -1,6 +1,5 @@
 """`isadb site`."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -9,8 +8,6 @@ import typer
 from .completion import completer
 from .options import Db, Source, Target, open_api
 from .output import progress_bar
-
-_COLLECTION_THRESHOLD = 200_000  # nearly all that a build makes lives to its end, so collecting often only costs time
 
 
 def command(
@@ -40,7 +37,6 @@ def command(
       isadb site reference
       isadb site matrices --gpu cdna3 --gpu rdna4 --name 'v_*ma_*'
     """
-    gc.set_threshold(_COLLECTION_THRESHOLD)
     with open_api(db, source, target) as database, progress_bar("Writing the site") as progress:
         pages = database.write_site(folder, gpus=gpus or (), names=names or (), progress=progress)
     print(f"Wrote {pages:,} pages. Open {Path(folder, 'index.html')}")

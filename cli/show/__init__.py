@@ -53,5 +53,6 @@ def command(
             from .terms import print_term
 
             for number, term in enumerate(article.terms):
-                print(end="\n" * bool(number))
+                if number:
+                    print()
                 print_term(term, article.short_gpu_list, database.source, gpu)

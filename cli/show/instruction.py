@@ -1,9 +1,8 @@
 """The page of an instruction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from isa_db.reference.explanation import Explanation
 from isa_db.reference.page import Page
 from isa_db.reference.page.usage import DETAILED_FORMS, Property
 from isa_db.reference.viewpoint import mode_text
@@ -23,10 +22,10 @@ def print_page(page: Page, target: str, source: str, is_gpu_given: bool) -> None
     else:
         paragraph(f"{bold(page.name)} ({'a pseudo' if page.is_pseudo else target}, {source})")
     if summary := page.explanation.summary:
-        paragraph(summary.text + " (No manual describes it.)" * (summary.is_documented is False))
-    if rows := list(_explanation(page.explanation)):
+        paragraph(f"{summary.text} (No manual describes it.)" if summary.is_documented is False else summary.text)
+    if paragraphs := page.explanation.paragraphs():
         print()
-        labelled(rows)
+        labelled(row for label, lines in paragraphs for row in _under_one_label(label, lines))
     is_numbered = len(page.usage.forms) > 1
     if any(form.syntax for form in page.usage.forms):
         heading("Forms" if is_numbered else "Form")
@@ -50,9 +49,8 @@ def print_page(page: Page, target: str, source: str, is_gpu_given: bool) -> None
         labelled(page.other_meanings, indent=2)
 
 
-def _explanation(explanation: Explanation) -> _Rows:
-    for label, lines in explanation.paragraphs():
-        yield from (("" if number else label, line) for number, line in enumerate(lines))
+def _under_one_label(label: str, lines: Sequence[str]) -> _Rows:
+    return (("" if number else label, line) for number, line in enumerate(lines))
 
 
 def _forms(page: Page, is_numbered: bool) -> _Rows:
@@ -68,7 +66,7 @@ def _operands(page: Page) -> _Rows:
         lines = [each.mark + each.items[0] for each in operand.takes]
         if operand.meaning:
             lines = [*lines[:-1], f"{lines[-1]} ({operand.meaning})"] if lines else [operand.meaning]
-        yield from (("" if number else ", ".join(operand.names), line) for number, line in enumerate(lines or [""]))
+        yield from _under_one_label(", ".join(operand.names), lines or [""])
 
 
 def _details(page: Page, unknown: str) -> _Rows:
@@ -97,5 +95,5 @@ def _property_text(fact: Property, unknown: str) -> str:
 def _history(page: Page) -> _Rows:
     width = max(len(era.mnemonic) for era in page.history) + 1
     for era in page.history:
-        remark = " (another operation)" * era.is_other_operation
+        remark = " (another operation)" if era.is_other_operation else ""
         yield era.gpus, f"{glued(era.mnemonic.ljust(width))} {era.opcodes}{remark}"

@@ -13,8 +13,6 @@ from isa_db.sources.records import Clause
 
 
 class Absence(NamedTuple):
-    missing: tuple[str, ...]  # features, or terms of a formula: "dot10-insts", "not gfx11-insts"
-    gpus: tuple[str, ...]  # the processors that have it
     names_here: tuple[str, ...]  # the mnemonics of the same operation on this GPU
     replacement: Replacement | None
     message: str
@@ -39,11 +37,10 @@ def why_absent(
         names_here = tuple(each for each in names_here if each != mnemonic)
     replacement = replacement_of(catalog, mnemonic, configuration)
 
-    if missing := _mode_changes(configuration, modes):
-        clauses = [f"{name} needs {' and '.join(map(_mode_option, missing))} on {here}"]
+    if changes := _least_change_of_mode(configuration, modes):
+        clauses = [f"{name} needs {' and '.join(changes)} on {here}"]
     else:
         terms = _failing_terms(catalog, configuration, entries, gpus)
-        missing = tuple(map(_term_text, terms))
         clauses = [f"{name} is not on {here}" + (f", which {_lack_text(terms)}" if terms else "")]
         clauses += [f"it is on {short_gpu_list(catalog, others)}"] if others else []
         if len(others) > 1 and not names_here:
@@ -52,7 +49,7 @@ def why_absent(
         clauses.append(replacement.advice)
     elif names_here:
         clauses.append(f"on {here} {'see' if records else 'it is called'} {' or '.join(names_here)}")
-    return Absence(missing, gpus, names_here, replacement, "; ".join(clauses))
+    return Absence(names_here, replacement, "; ".join(clauses))
 
 
 def nearest_gpu(catalog: Catalog, configuration: Configuration, candidates: Collection[str]) -> str:
@@ -81,21 +78,19 @@ def _spelt(catalog: Catalog, name: str) -> tuple[list[Entry], list[GpuMode]]:
     return entries, [mode for mode in _modes(catalog, entries) if mode in accepted]
 
 
-def _mode_changes(configuration: Configuration, modes: list[GpuMode]) -> tuple[str, ...]:
-    """The least that would have to change for another mode of this processor to have the instruction."""
-    changes = [
-        (f"wavefrontsize{mode.wave}",) * (mode.wave != configuration.wave)
-        + ("real-true16" if mode.true16 else "not real-true16",) * (mode.true16 != configuration.true16)
-        for mode in modes
-        if mode.processor == configuration.processor and not configuration.is_custom
-    ]
-    return min(changes, key=len, default=())
+def _least_change_of_mode(configuration: Configuration, modes: list[GpuMode]) -> list[str]:
+    """What would have to change for another mode of this processor to have the instruction."""
+    own = [mode for mode in modes if mode.processor == configuration.processor and not configuration.is_custom]
+    return min((_changes_to(mode, configuration) for mode in own), key=len, default=[])
 
 
-def _mode_option(change: str) -> str:
-    if change.startswith("wavefrontsize"):
-        return f"wave{change[-2:]} (--wave {change[-2:]})"
-    return "fake16 mode (--mattr=-real-true16)" if change.startswith("not ") else "true16 mode (--mattr=+real-true16)"
+def _changes_to(mode: GpuMode, configuration: Configuration) -> list[str]:
+    changes = []
+    if mode.wave != configuration.wave:
+        changes.append(f"wave{mode.wave} (--wave {mode.wave})")
+    if mode.true16 != configuration.true16:
+        changes.append("true16 mode (--mattr=+real-true16)" if mode.true16 else "fake16 mode (--mattr=-real-true16)")
+    return changes
 
 
 def _failing_terms(
@@ -106,18 +101,10 @@ def _failing_terms(
     failing = []
     for predicate_set_id in sorted({entry.predicate_set_id or 0 for entry in entries} - {0}):
         terms = (term for name in catalog.predicates(predicate_set_id) or () for term in formulas.get(name, ()))
-        failing.append([term for term in dict.fromkeys(terms) if not _holds(term, configuration.features)])
-    causes = {term for terms in failing for term in terms if all(_holds(term, known[g].features or ()) for g in gpus)}
+        failing.append([term for term in dict.fromkeys(terms) if not term.holds(configuration.features)])
+    causes = {term for terms in failing for term in terms if all(term.holds(known[gpu].features or ()) for gpu in gpus)}
     nearest = min(filter(None, failing), key=lambda terms: (causes.isdisjoint(terms), len(terms)), default=[])
     return [term for term in nearest if term in causes] or nearest
-
-
-def _holds(term: Clause, features: Collection[str]) -> bool:
-    return any(name in features for name in term.present) or any(name not in features for name in term.absent)
-
-
-def _term_text(term: Clause) -> str:
-    return " or ".join([*term.present, *(f"not {name}" for name in term.absent)])
 
 
 def _lack_text(terms: list[Clause]) -> str:
@@ -125,6 +112,6 @@ def _lack_text(terms: list[Clause]) -> str:
     kinds = {
         "lacks": [name for term in simple for name in term.present],
         "has": [name for term in simple for name in term.absent],
-        "fails": [f"({_term_text(term)})" for term in terms if term not in simple],
+        "fails": [f"({term.text})" for term in terms if term not in simple],
     }
     return " and ".join(f"{verb} {' and '.join(names)}" for verb, names in kinds.items() if names)

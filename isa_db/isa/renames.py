@@ -13,7 +13,7 @@ from isa_db.store.inheritance import PAIRED_FORMATS, WITH_PSEUDO
 from isa_db.store.table_sets import marks
 
 _Operation = tuple[str, bool]  # a pseudo, and whether it is half of a pair
-_Naming = tuple[str | None, str | None, str | None, str | None]  # mnemonic, second mnemonic, pseudo and format
+_Naming = tuple[str, str | None, str | None]  # a mnemonic, and the pseudo and format of a record that has it
 
 
 class Renames(NamedTuple):
@@ -27,11 +27,10 @@ class Repertoire:
 
     def __init__(self, namings: Iterable[_Naming], aliases: Mapping[str, str]) -> None:
         self.operations: dict[str, set[_Operation]] = {}
-        for mnemonic, second, pseudo, format_name in namings:
-            for name in filter(None, (mnemonic, second)):
-                self.operations.setdefault(name, set())
-            if mnemonic and pseudo:
-                self.operations[mnemonic].add((_plain_pseudo(pseudo), format_name in PAIRED_FORMATS))
+        for mnemonic, pseudo, format_name in namings:
+            operations = self.operations.setdefault(mnemonic, set())
+            if pseudo:
+                operations.add(_operation(pseudo, format_name))
         self.mnemonics = self.operations.keys()
         self.spellings = {alias: name for alias, name in aliases.items() if name in self.mnemonics}
         self.spellings |= {name: name for name in self.mnemonics}
@@ -39,11 +38,13 @@ class Repertoire:
 
 def repertoire_of(catalog: Catalog, gpu: Presence) -> Repertoire:
     """A family has what any of its processors has, in any mode that is left."""
-    namings = catalog.rows(
+    rows = catalog.rows(
         f"""SELECT DISTINCT r.mnemonic, r.second_mnemonic, pseudo.name, r.format FROM record r {WITH_PSEUDO}
         WHERE ({gpu.condition().holds}) AND +r.table_set_id = ? AND r.is_listed""",
         catalog.table_set.id,
     )
+    namings = [(first, pseudo, format_name) for first, _, pseudo, format_name in rows if first]
+    namings += [(second, None, format_name) for _, second, _, format_name in rows if second]
     aliases = {alias: name for alias, by_mode in gpu.aliases.items() for name in by_mode.values() if alias}
     return Repertoire(namings, aliases)
 
@@ -77,7 +78,7 @@ def compare_repertoires(old: Repertoire, new: Repertoire) -> Renames:
     return Renames(sorted(come - taken), sorted(gone - renamed.keys()), dict(sorted(renamed.items())))
 
 
-def successor(spelling: str, old: Repertoire, new: Repertoire) -> str | None:
+def _successor(spelling: str, old: Repertoire, new: Repertoire) -> str | None:
     """The mnemonic in `new` for what a mnemonic or alias does in `old`."""
     if (name := old.spellings.get(spelling)) is None:
         return None
@@ -115,13 +116,13 @@ class Kin:
         verdicts = Verdicts(self._catalog, configuration)
         there = self._repertoire(filter(verdicts.has, self.entries), self._catalog.mode_sets(configuration.mode_id))
         homes = [self._in_mode_sets(each) for each in set(self._mode_sets_by_processor.values())]
-        return sorted({name for home in homes if (name := successor(self._spelling, home, there))})
+        return sorted({name for home in homes if (name := _successor(self._spelling, home, there))})
 
     def names_by_processor(self, origin: str) -> dict[str, str]:
         """What each processor calls the operation that the name stands for on the processor `origin`."""
         places = self._mode_sets_by_processor
         home = self._in_mode_sets(places.get(origin, frozenset()))
-        names = {each: successor(self._spelling, home, self._in_mode_sets(each)) for each in set(places.values())}
+        names = {each: _successor(self._spelling, home, self._in_mode_sets(each)) for each in set(places.values())}
         return {processor: name for processor, each in places.items() if (name := names[each])}
 
     @cached_property
@@ -137,7 +138,7 @@ class Kin:
 
     def _repertoire(self, entries: Iterable[Entry], mode_set_ids: frozenset[int]) -> Repertoire:
         namings = {
-            (name, None, entry.pseudo if name == entry.mnemonic else None, entry.format)
+            (name, entry.pseudo if name == entry.mnemonic else None, entry.format)
             for entry in entries
             for name in self._names.intersection(mnemonics_of(entry))
         }
@@ -153,13 +154,17 @@ def _differ(old: set[_Operation], new: set[_Operation]) -> bool:
     return bool(old and new) and old.isdisjoint(new)
 
 
+def _operation(pseudo: str, format_name: str | None) -> _Operation:
+    return _plain_pseudo(pseudo), format_name in PAIRED_FORMATS
+
+
 def _plain_pseudo(name: str) -> str:
     """The pseudo that LLVM copied for 16-bit registers, for the buffer format of GFX12, or to do without M0."""
     return name.replace("_t16", "").replace("_fake16", "").replace("_VBUFFER", "").removesuffix("_gfx9")
 
 
 def _sharing_a_pseudo(catalog: Catalog, entries: list[Entry]) -> set[str]:
-    operations = {(_plain_pseudo(entry.pseudo), entry.format in PAIRED_FORMATS) for entry in entries if entry.pseudo}
+    operations = {_operation(entry.pseudo, entry.format) for entry in entries if entry.pseudo}
     pseudos = {pseudo for pseudo, _ in operations}
     # A copy's mark comes after the first three words, so the index on names finds the copies.
     ids = [
@@ -174,4 +179,4 @@ def _sharing_a_pseudo(catalog: Catalog, entries: list[Entry]) -> set[str]:
         *ids,
         catalog.table_set.id,
     )
-    return {name for name, pseudo, kind in rows if (_plain_pseudo(pseudo), kind in PAIRED_FORMATS) in operations}
+    return {name for name, pseudo, format_name in rows if _operation(pseudo, format_name) in operations}

@@ -18,8 +18,8 @@ class Replacement(NamedTuple):
         if not self.lines:
             return self.note
         lines = " then ".join(f"`{line}`" for line in self.lines)
-        has_operands = " " in (self.example or "")
-        return f"{f'for `{self.example}` ' if has_operands else ''}write {lines}: {self.note}"
+        subject = f"for `{self.example}` " if " " in (self.example or "") else ""  # only if it has operands
+        return f"{subject}write {lines}: {self.note}"
 
 
 def replacement_of(catalog: Catalog, mnemonic: str, configuration: Configuration) -> Replacement | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
 from isa_db.isa.matrices import MatrixInstruction
@@ -138,7 +139,7 @@ def fixed_bits(layout: Layout, opcode: int | None) -> int:
     bits = layout.base
     for field in layout.fields or ():
         if field.name == "opcode":
-            bits |= (((opcode or 0) >> field.value_lsb) & ((1 << field.width) - 1)) << field.lsb
+            bits |= (((opcode or 0) >> field.value_lsb) & ones(field.width)) << field.lsb
     return bits
 
 

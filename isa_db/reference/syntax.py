@@ -1,9 +1,8 @@
 """How a record is written."""
 
 import re
-from collections.abc import Collection
 
-from isa_db.isa.catalog import Catalog, Entry
+from isa_db.isa.catalog import Catalog, Entry, per_catalog
 from isa_db.isa.spelling import name_key
 from isa_db.sources.parts import Slot
 
@@ -12,29 +11,33 @@ def form_name(entry: Entry) -> str:
     return " ".join(filter(None, (entry.format, entry.extension)))
 
 
-def slot_name(catalog: Catalog, entry: Entry, slot: Slot, wave: int | None = None) -> str:
+def slot_name(catalog: Catalog, operand_list_id: int | None, slot: Slot, wave: int | None = None) -> str:
     """What stands for a place in the syntax: its keyword, or else its operand's role."""
     admitted = catalog.assembler_classes[slot.assembler_class]
     if admitted.kind == "carry":  # one record can serve both wave sizes
         return "vcc_lo" if wave == 32 else "vcc"
-    operands = catalog.operands(entry.operand_list_id)
+    operands = catalog.operands(operand_list_id)
     role = operands[slot.operand].name if operands and slot.operand is not None else None
     if role and not name_key(role).startswith(name_key(admitted.keyword or "")):
         return role  # the keyword is one of several, as glc is for cpol
     return admitted.keyword or role or slot.assembler_class or ""
 
 
-def syntax_text(catalog: Catalog, entry: Entry, wave: int | None, refused: Collection[Slot] = ()) -> str | None:
+def syntax_text(catalog: Catalog, entry: Entry, wave: int | None, refused: tuple[Slot, ...] = ()) -> str | None:
     """The printed name and the operands' roles, optional ones in brackets."""
-    slots = catalog.slots(entry.syntax_id)
-    if slots is None or entry.printed_name is None:
+    if entry.syntax_id is None or entry.printed_name is None:
         return None
-    key = syntax_text, entry.syntax_id, entry.operand_list_id, wave, refused
-    if key not in catalog.lists:
-        text = ""
-        for slot in (slot for slot in slots if slot not in refused):
-            admitted, name = catalog.assembler_classes[slot.assembler_class], slot_name(catalog, entry, slot, wave)
-            if admitted.kind != "channel":  # it is written as a part of its attribute
-                text += f" [{name}]" if admitted.is_optional else slot.prefix + name
-        catalog.lists[key] = re.sub(r"\s+", " ", text)
-    return f"{entry.printed_name}{catalog.lists[key]}"
+    return entry.printed_name + _operands_text(catalog, entry.syntax_id, entry.operand_list_id, wave, refused)
+
+
+@per_catalog
+def _operands_text(
+    catalog: Catalog, syntax_id: int, operand_list_id: int | None, wave: int | None, refused: tuple[Slot, ...]
+) -> str:
+    text = ""
+    for slot in catalog.slots(syntax_id) or ():
+        admitted = catalog.assembler_classes[slot.assembler_class]
+        if slot not in refused and admitted.kind != "channel":  # that is written as a part of its attribute
+            name = slot_name(catalog, operand_list_id, slot, wave)
+            text += f" [{name}]" if admitted.is_optional else slot.prefix + name
+    return re.sub(r"\s+", " ", text)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa import definitions
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.gpus import Configuration, gpu_names, resolve_gpu
+from isa_db.isa.gpus import Configuration, resolve_gpu
 from isa_db.isa.limits import limits_of
 from isa_db.isa.lookup import instruction_names, mnemonics_of
 from isa_db.isa.presence import Presence
@@ -202,15 +202,13 @@ class Glossary:
         having = [name for name in names if any(map(holds, resolve_gpu(table_set, name).configurations()))]
         return having if names else None
 
-    def _gpu_names(self) -> list[str]:
-        return gpu_names(self._catalog.table_set) if definitions.processors(self._catalog) else []
-
     def _unknown(self, name: str) -> IsadbError:
         table_set = self._catalog.table_set
         instructions = instruction_names(self._catalog)
         longer = [each for each in instructions if name and each.startswith((f"{name.lower()}_", f"{name.lower()}."))]
         kinds: tuple[Kind, ...] = ("class", "predicate", "feature")
-        known = [*instructions, *self._gpu_names(), *(each for kind in kinds for each in known_names(table_set, kind))]
+        terms = [each for kind in kinds for each in known_names(table_set, kind)]
+        known = [*instructions, *self._catalog.gpu_names.processors, *terms]
         if longer:
             offer = f"; did you mean {', '.join(sorted(longer, key=len)[:3])}?"
         else:

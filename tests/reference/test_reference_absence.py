@@ -26,20 +26,18 @@ def test_the_name_on_this_gpu(amdgpu, gpu, mnemonic, names_here):
 
 
 @pytest.mark.parametrize(
-    ("gpu", "mnemonic", "mode", "missing", "words"),
+    ("gpu", "mnemonic", "mode", "words"),
     [
-        ("gfx1010", "v_dot2_f32_f16", {}, ("dot10-insts",), "which lacks dot10-insts; it is on gfx906"),
-        ("gfx90a", "exp", {}, ("not gfx90a-insts",), "which has gfx90a-insts"),
-        ("gfx1200", "s_cmpk_eq_i32", {}, ("not gfx12-insts",), "it is on GFX6-GFX11"),
-        ("gfx900", "v_accvgpr_read", {}, ("mai-insts",), "it is on gfx908, gfx90a, gfx942, gfx950"),
-        ("gfx1100", "v_dual_add_f32", {"wave": 64}, ("wavefrontsize32",), "needs wave32"),
-        ("gfx1030", "v_dot2_i32_i16", {"mattr": "-dot2-insts"}, ("dot2-insts",), "lacks dot2-insts"),
+        ("gfx1010", "v_dot2_f32_f16", {}, "which lacks dot10-insts; it is on gfx906"),
+        ("gfx90a", "exp", {}, "which has gfx90a-insts;"),
+        ("gfx1200", "s_cmpk_eq_i32", {}, "which has gfx12-insts; it is on GFX6-GFX11"),
+        ("gfx900", "v_accvgpr_read", {}, "which lacks mai-insts; it is on gfx908, gfx90a, gfx942, gfx950"),
+        ("gfx1100", "v_dual_add_f32", {"wave": 64}, "needs wave32 (--wave 32) on gfx1100"),
+        ("gfx1030", "v_dot2_i32_i16", {"mattr": "-dot2-insts"}, "which lacks dot2-insts;"),
     ],
 )
-def test_what_is_missing(amdgpu, gpu, mnemonic, mode, missing, words):
-    absence = explain(amdgpu, gpu, mnemonic, **mode)
-    assert absence.missing == missing
-    assert words in absence.message
+def test_what_is_missing(amdgpu, gpu, mnemonic, mode, words):
+    assert words in explain(amdgpu, gpu, mnemonic, **mode).message
 
 
 def test_gpu_lists_are_short(amdgpu):

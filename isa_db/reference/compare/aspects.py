@@ -5,6 +5,7 @@ from typing import Any
 
 from isa_db.isa.spelling import name_key
 from isa_db.reference.compare.change import Change, difference
+from isa_db.reference.viewpoint import mode_text
 from isa_db.sources.parts import Layout, Operand, Slot
 from isa_db.sources.records import Clause, MatchRow, Modes, Tables
 
@@ -19,10 +20,7 @@ class OwnNames:
     """Names that isadb made up. A source with LLVM's own names cannot share them."""
 
     def __init__(self, old: Tables, new: Tables) -> None:
-        before, after = (
-            {row.name for rows in tables for row in rows if not row.is_llvm_name}
-            for tables in ((each.predicates, each.register_classes, each.assembler_classes) for each in (old, new))
-        )
+        before, after = _made_up_names(old), _made_up_names(new)
         self.are_alike = bool(before) == bool(after)
         self._names = set() if self.are_alike else before | after
 
@@ -30,7 +28,14 @@ class OwnNames:
         return not self._names.isdisjoint(names)
 
 
+def _made_up_names(tables: Tables) -> set[str]:
+    named = tables.predicates, tables.register_classes, tables.assembler_classes
+    return {row.name for rows in named for row in rows if not row.is_llvm_name}
+
+
 class Aspects:
+    """A field is compared by the method `_compare_FIELD` if there is one, and otherwise as text."""
+
     ALWAYS_COUNTED = ("flags", "ts_flags", "operands", "implicit_uses", "implicit_defs", "predicates")
 
     def __init__(self, old: Tables, new: Tables, own: OwnNames) -> None:
@@ -73,9 +78,10 @@ class Aspects:
     def _compare_modes(self, *values: Modes) -> Change:
         """Of the processors that both sources have, so that a new one does not change every record."""
         shared = set.intersection(*({mode.processor for mode in side.modes} for side in self._sides))
+        chosen = ([side.modes[index] for index in indices] for side, indices in zip(self._sides, values, strict=True))
         before, after = (
-            {_mode_text(*side.modes[index][:3]) for index in modes if side.modes[index].processor in shared}
-            for side, modes in zip(self._sides, values, strict=True)
+            {f"{mode.processor} {mode_text(mode)}".strip() for mode in modes if mode.processor in shared}
+            for modes in chosen
         )
         return difference(before, after)
 
@@ -99,12 +105,8 @@ class Aspects:
             {name, *variants.get(name, ())} if name else set()
             for name, variants in zip((old.register_class, new.register_class), self._variants, strict=True)
         )
-        if (
-            before
-            and after
-            and before.isdisjoint(after)
-            and not any(all(map(self._own.hide, s)) for s in (before, after))
-        ):
+        is_comparable = all(names and not all(map(self._own.hide, names)) for names in (before, after))
+        if is_comparable and before.isdisjoint(after):
             yield "class", old.register_class, new.register_class
         if old.is_early_clobber is not None and new.is_early_clobber is not None:  # constraints are known
             yield "tied to", old.tied_to, new.tied_to
@@ -169,14 +171,10 @@ def _names(old: Iterable[str], new: Iterable[str]) -> Change:
 
 def _text(value: object) -> str:
     if isinstance(value, Clause):
-        return " or ".join([*value.present, *(f"not {name}" for name in value.absent)])
+        return value.text
     if isinstance(value, tuple):
         return " ".join(map(_text, value)) or "none"
     return "none" if value is None else str(value)
-
-
-def _mode_text(processor: str, wave: int | None, true16: bool | None) -> str:
-    return processor + (f" wave{wave}" if wave else "") + {None: "", True: " true16", False: " fake16"}[true16]
 
 
 def _classes(slots: tuple[Slot, ...]) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
-from isa_db.isa.catalog import Catalog, Entry
+from isa_db.isa.catalog import Catalog, Entry, per_catalog
 from isa_db.isa.definitions import register_class_bits
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.lookup import mnemonics_of
@@ -15,6 +15,7 @@ from isa_db.isa.replacements import Replacement, replacement_of
 from isa_db.isa.traps import meaning_changes
 from isa_db.reference.compare.change import Change, difference
 from isa_db.reference.syntax import form_name, slot_name, syntax_text
+from isa_db.reference.viewpoint import gpu_notes
 
 # LLVM numbers an image's addresses in some formats, and says rsrc and samp in others.
 _ROLE_VARIANTS = re.compile(r"(?<=^vaddr)\d+$|^s(?=rsrc$|samp$)")
@@ -74,14 +75,11 @@ class ComparedGpu:
         self.repertoire = repertoire_of(catalog, gpu)
         self.features = {feature for each in gpu.configurations for feature in each.features}
         self.has_formats = any(entry.format for entry in entries)
-        self.notes = [gpu.choice.note] if gpu.choice.note else []
-        if unknown:
-            self.notes.append(f"left out {unknown:,} records: source {source} does not say which GPUs have them")
+        self.notes = gpu_notes(catalog, gpu, unknown)
         if not any(entry.syntax_id for entry in entries):
             self.notes.append(f"source {source} does not give opcodes and syntax, so changes are unknown")
         if not catalog.table_set.is_complete:
             self.notes.append(f"source {source} holds only a sample of the records")
-        self._places: dict[tuple[int | None, ...], list[tuple[str, int | None]]] = {}
 
     def home(self, entry: Entry) -> Configuration:
         return (self.gpu.having(entry) or ())[0]
@@ -106,30 +104,33 @@ class ComparedGpu:
         widths: dict[str, set[int]] = {}
         for entry in self.entries[mnemonic]:
             if form_name(entry) in forms and not entry.second_mnemonic:
-                for name, bits in self._places_of(entry):
+                hw_mode = self.home(entry).hw_mode
+                for name, bits in _places(self._catalog, entry.syntax_id, entry.operand_list_id, hw_mode):
                     widths.setdefault(name, set()).update([bits] if bits else [])
         return widths
 
-    def _places_of(self, entry: Entry) -> list[tuple[str, int | None]]:
-        catalog, hw_mode = self._catalog, self.home(entry).hw_mode
-        key = entry.syntax_id, entry.operand_list_id, hw_mode
-        if key not in self._places:
-            operands = catalog.operands(entry.operand_list_id) or ()
-            places = self._places[key] = []
-            for slot in catalog.slots(entry.syntax_id) or ():
-                name = _ROLE_VARIANTS.sub("", slot_name(catalog, entry, slot))
-                held = operands[slot.operand].register_class if slot.operand is not None else None
-                if name.isidentifier():
-                    places.append((name, register_class_bits(catalog).get(catalog.resolve_class(held, hw_mode))))
-        return self._places[key]
+
+@per_catalog
+def _places(
+    catalog: Catalog, syntax_id: int | None, operand_list_id: int | None, hw_mode: int
+) -> list[tuple[str, int | None]]:
+    """The name of each operand and modifier, with the bits of its register."""
+    operands = catalog.operands(operand_list_id) or ()
+    places = []
+    for slot in catalog.slots(syntax_id) or ():
+        name = _ROLE_VARIANTS.sub("", slot_name(catalog, operand_list_id, slot))
+        held = operands[slot.operand].register_class if slot.operand is not None else None
+        if name.isidentifier():
+            places.append((name, register_class_bits(catalog).get(catalog.resolve_class(held, hw_mode))))
+    return places
 
 
 def _changes(catalog: Catalog, before: ComparedGpu, old_name: str, after: ComparedGpu, name: str) -> dict[str, Change]:
     old_forms, new_forms = before.forms(old_name), after.forms(name)
     old_opcodes, new_opcodes = before.opcodes(old_name), after.opcodes(name)
     # A form that came or went is one change: its opcode and operands count only where no form is on both sides.
-    formats = old_opcodes.keys() & new_opcodes.keys() or old_opcodes.keys() | new_opcodes.keys()
-    forms = old_forms & new_forms or old_forms | new_forms
+    formats = (old_opcodes.keys() & new_opcodes.keys()) or (old_opcodes.keys() | new_opcodes.keys())
+    forms = (old_forms & new_forms) or (old_forms | new_forms)
     old_operands, new_operands = before.operands(old_name, forms), after.operands(name, forms)
 
     def numbered(opcodes: dict[str, set[int]]) -> set[str]:

@@ -102,7 +102,8 @@ class Pages:
         catalog, found = self._catalog, self._found
         entries = found.entries if found.is_record else lookup.with_mnemonics(catalog, [found.name]) or found.entries
         lists = [catalog.gpus(each) for each in {entry.mode_set_id for entry in entries}]
-        return short_gpu_list(catalog, (gpu for each in lists for gpu in each or ())) or (None if None in lists else "")
+        gpus = [gpu for each in lists for gpu in each or ()]
+        return None if None in lists and not gpus else short_gpu_list(catalog, gpus)
 
     def _history(self, view: Viewpoint | None, entry: Entry) -> tuple[Era, ...]:
         origins = [view.configuration.processor] if view else self._catalog.gpus(entry.mode_set_id)

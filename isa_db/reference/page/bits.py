@@ -4,6 +4,7 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import NamedTuple
 
+from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.reference.records import fixed_bits
 from isa_db.sources.parts import Field, Slot
@@ -37,12 +38,13 @@ def bit_runs(catalog: Catalog, entry: Entry, refused: Collection[Slot]) -> tuple
                 mask |= 1 << (field.lsb + offset)
             else:
                 owners.setdefault(field.lsb + offset, {})[name] = None
-    digits = f"{fixed_bits(layout, entry.opcode):0{len(owners)}b}"
+    fixed = fixed_bits(layout, entry.opcode)
+    purposes = (("/".join(names), (mask >> bit) & 1, bit // _WORD) for bit, names in owners.items())
     runs, lsb = [], 0
-    for (name, is_fixed, _), run in groupby(("/".join(owners[bit]), (mask >> bit) & 1, bit // _WORD) for bit in owners):
+    for (name, is_fixed, _), run in groupby(purposes):
         width = len(list(run))
-        value = digits[len(digits) - lsb - width : len(digits) - lsb]
-        runs.append(BitRun(name, lsb, width, value if is_fixed else "" if name else "-"))
+        open_text = "" if name else "-"
+        runs.append(BitRun(name, lsb, width, f"{(fixed >> lsb) & ones(width):0{width}b}" if is_fixed else open_text))
         lsb += width
     return tuple(runs)
 
@@ -52,4 +54,5 @@ def _bit_name(entry: Entry, field: Field, offset: int) -> str:
     if not (field.name.startswith("src") and field.name.endswith("_modifiers")):
         return field.name
     names = _PACKED_MODIFIER_BITS if (entry.format or "").startswith("VOP3P") else _MODIFIER_BITS
-    return next(iter(names[field.value_lsb + offset :]), field.name)
+    place = field.value_lsb + offset
+    return names[place] if place < len(names) else field.name

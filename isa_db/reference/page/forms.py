@@ -41,32 +41,36 @@ class InForms(NamedTuple):
         return f"({','.join(map(str, self.forms))}) " if self.forms else ""
 
 
+class _Likeness(NamedTuple):
+    """What the records of a family share."""
+
+    is_second_half: bool
+    format: str | None
+    extension: str | None
+    gpus: tuple[int | None, int | None] | None  # the sets of modes and predicates, where no one GPU is meant
+    syntax: str | None  # None where it varies within the family
+
+
 def families(catalog: Catalog, view: Viewpoint | None, found: Found) -> list[Family]:
     """Plain forms first."""
-
-    def written(entry: Entry) -> str | None:
-        wave = view.configuration.wave if view else None
-        return syntax_text(catalog, entry, wave, view.refused_slots(entry) if view else ()) or _match_text(
-            catalog, entry
-        )
-
-    groups: dict[tuple[object, ...], list[Entry]] = {}
+    groups: dict[_Likeness, list[Entry]] = {}
     for entry in sorted(found.entries, key=lambda entry: _rank(catalog, entry)):
-        text = None if is_varied(catalog, entry) else written(entry) or entry.name
-        gpus = (
-            None if entry.layout_id and view else (entry.mode_set_id, entry.predicate_set_id)
-        )  # all that tells its GPUs apart
+        syntax = None if is_varied(catalog, entry) else _syntax(catalog, view, entry) or entry.name
+        gpus = None if entry.layout_id and view else (entry.mode_set_id, entry.predicate_set_id)
         for is_second in _halves(found, entry):
-            groups.setdefault((is_second, entry.format, entry.extension, gpus, text), []).append(entry)
-    merged: dict[tuple[object, ...], Family] = {}
-    for key, group in sorted(groups.items(), key=lambda item: bool(item[0][0])):
-        syntax = written(group[0])
+            groups.setdefault(_Likeness(is_second, entry.format, entry.extension, gpus, syntax), []).append(entry)
+    merged: dict[_Likeness, Family] = {}
+    for likeness in sorted(groups, key=lambda each: each.is_second_half):
+        entries = groups[likeness]
+        syntax = _syntax(catalog, view, entries[0])
         start, _, last_word = (syntax or "").rpartition(" ")
-        shorter = (*key[:-1], start)
+        shorter = likeness._replace(syntax=start)
         if start.endswith("]") and shorter in merged:  # a last word such as tfe makes a record, but hardly a form
-            merged[shorter] = Family(merged[shorter].entries + group, f"{merged[shorter].syntax} [{last_word}]", False)
+            merged[shorter] = Family(
+                merged[shorter].entries + entries, f"{merged[shorter].syntax} [{last_word}]", False
+            )
         else:
-            merged[key] = Family(group, syntax, bool(key[0]))
+            merged[likeness] = Family(entries, syntax, likeness.is_second_half)
     return list(merged.values())
 
 
@@ -118,6 +122,11 @@ def _rank(catalog: Catalog, entry: Entry) -> tuple[object, ...]:
         -(entry.num_defs or 0) if layout else 0,
         len(catalog.line_slots(entry) or ()) if layout else 0,
     )
+
+
+def _syntax(catalog: Catalog, view: Viewpoint | None, entry: Entry) -> str | None:
+    wave, refused = (view.configuration.wave, view.refused_slots(entry)) if view else (None, ())
+    return syntax_text(catalog, entry, wave, refused) or _match_text(catalog, entry)
 
 
 def _match_text(catalog: Catalog, entry: Entry) -> str | None:

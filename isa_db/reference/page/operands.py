@@ -48,8 +48,10 @@ def declared_operands(catalog: Catalog, entry: Entry) -> tuple[OperandLine, ...]
     for position, operand in enumerate(catalog.operands_of(entry) or ()):
         held = admitted.get(position) or catalog.resolve_class(operand.register_class, 0)
         parts = [held or operand.type or "no register class"]
-        parts += ["a result"] * (position < (entry.num_defs or 0))
-        parts += [f"tied to operand {operand.tied_to}"] * (operand.tied_to is not None)
+        if position < (entry.num_defs or 0):
+            parts.append("a result")
+        if operand.tied_to is not None:
+            parts.append(f"tied to operand {operand.tied_to}")
         takes = (InForms((), (", ".join(parts),)),)
         lines.append(OperandLine((operand.name or str(position),), takes, None, (held,) if held else ()))
     return tuple(lines)
@@ -67,7 +69,13 @@ def _takes(name: str, by_number: dict[int, dict[str, None]]) -> tuple[InForms, .
 def _any_of(texts: list[str]) -> str:
     if len(texts) <= 2:
         return "; or ".join(texts)
-    counted = sorted(texts, key=lambda text: int(text.split()[0]) if text.split()[0].isdigit() else 1)
+    counted = sorted(texts, key=_leading_count)
     if not counted[-1][0].isdigit():
         return f"{texts[0]}; or the like, by variant"
     return f"by variant, from {counted[0]} to {counted[-1]}"
+
+
+def _leading_count(text: str) -> int:
+    """Of "4 VGPRs" or "a VGPR"."""
+    first_word = text.split()[0]
+    return int(first_word) if first_word.isdigit() else 1
