@@ -117,8 +117,7 @@ class _Loader:
 
     def load(self) -> None:
         self._load_records()
-        if self.tables.modes:
-            self._load_curated()
+        self._load_curated()
         self._load_record_lists()
         self._load_layouts()
         self._load_modes()

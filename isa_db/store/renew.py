@@ -53,7 +53,7 @@ def _renew(connection: sqlite3.Connection, progress: Progress) -> None:
             if is_bundled and (snapshot := snapshots.get((source, target))):
                 delete_tables(connection, table_set_id)
                 load_tables(connection, source, read_snapshot(snapshot), is_bundled=True, table_set_id=table_set_id)
-            elif connection.execute("SELECT 1 FROM mode WHERE table_set_id = ?", (table_set_id,)).fetchone():
+            elif connection.execute("SELECT 1 FROM mode_set WHERE table_set_id = ?", (table_set_id,)).fetchone():
                 reload_curated(connection, table_set_id, read_tables(connection, source, target))
         connection.execute("UPDATE table_set SET edition = ?", (edition(),))
         finish_loading(connection)

@@ -1,6 +1,9 @@
 """Excerpts as people copy them, and the layouts of releases that have no TableGen at hand."""
 
 import itertools
+import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -350,6 +353,28 @@ def test_the_destination_is_checked_before_any_work(isadb, tmp_path, work):
     ]:
         result = isadb(*work, "--db", tmp_path / db, "--source", source)
         assert (result.exit_code, cause in result.stderr) == (1, True), result.stderr
+
+
+def test_a_link_to_itself_is_refused(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(IsadbError, match=r"cannot read .*loop"):
+        import_files([tmp_path / "loop"])
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_an_import_with_processors_still_borrows_the_bundled_facts(isadb, tmp_path, is_upgraded):
+    excerpt, db = tmp_path / "rows.txt", tmp_path / "my.db"
+    rows = SUBTARGET_ENUM + SUBTARGET_10 + MATCH_ROW.replace("ld.64", "s_nop") % "None"
+    excerpt.write_text(rows.replace("Toy", "AMDGPU").replace("toy2", "gfx900"))
+    assert isadb("import", excerpt, "--db", db, "--source", "fork").exit_code == 0
+    if is_upgraded:
+        with closing(sqlite3.connect(db)) as connection, connection:
+            connection.execute("UPDATE table_set SET edition = 1 WHERE source = 'fork'")
+
+    def summary(*where):
+        return json.loads(isadb("show", "s_nop", "--gpu", "gfx900", "--format", "json", *where).stdout)[0]["summary"]
+
+    assert summary("--db", db, "--source", "fork") == summary() is not None
 
 
 def test_a_folder_of_excerpts(tmp_path):

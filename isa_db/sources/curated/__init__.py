@@ -9,7 +9,12 @@ from isa_db.sources.records import Tables
 
 
 def curated_rows(tables: Tables) -> Iterator[tuple[str, list[CuratedRow]]]:
-    """Each table's name with its rows. A subject is a module here with `TARGETS` and `expand(scope)`."""
+    """Each table's name with its rows. A subject is a module here with `TARGETS` and `expand(scope)`.
+
+    A source that does not say which GPUs have its records gets no rows. It borrows those of the bundled source.
+    """
+    if all(record.modes is None for record in tables.records):
+        return
     scope = RuleScope(tables)
     for found in iter_modules(__path__):
         subject = import_module(f"{__name__}.{found.name}")

@@ -1,5 +1,6 @@
 """Finds the files to import, and tells for each its kind and its target."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -49,13 +50,13 @@ class Part(NamedTuple):
 
 
 def find_inputs(paths: Iterable[Path]) -> list[Input]:
-    inputs: dict[Path, Input] = {}
+    inputs: dict[str, Input] = {}
     for path in paths:
         try:
             is_folder = path.is_dir()
             for found in _search(path) if is_folder else [path]:
                 for part in _included_parts(found) or [found]:
-                    inputs.setdefault(part.resolve(), Input(part, not is_folder))
+                    inputs.setdefault(os.path.realpath(part), Input(part, not is_folder))
         except OSError as error:
             raise IsadbError(f"cannot read {error.filename}: {error.strerror}") from None
     return list(inputs.values())
