@@ -4,9 +4,12 @@ import codecs
 import csv
 import json
 import re
+import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -125,6 +128,19 @@ def test_sql_errors(isadb, statement, message):
     assert result.exit_code == 1
     assert result.stderr.startswith("error: ")
     assert message in result.stderr
+
+
+def test_sql_may_search_the_summaries(isadb, monkeypatch):
+    monkeypatch.delenv("ISADB_DB")
+    found = isadb("sql", "SELECT mnemonic FROM summary_search WHERE summary_search MATCH 'popcount'")
+    assert "v_bcnt_u32_b32" in found.stdout.split()
+
+
+def test_a_user_s_broken_view_does_not_hide_the_error(isadb, sample_db, tmp_path):
+    file = shutil.copy(sample_db, tmp_path)
+    with closing(sqlite3.connect(file)) as connection:
+        connection.execute("CREATE VIEW broken AS SELECT * FROM gone")
+    assert "did you mean mnemonic" in isadb("sql", "SELECT mnemnic FROM instructions", "--db", file).stderr
 
 
 def test_a_closed_pipe_ends_quietly():

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from isa_db.errors import IsadbError, did_you_mean
 
@@ -11,6 +11,7 @@ _LOADING_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _DESCRIBING_PRAGMAS = {
     *("table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list"),
     *("function_list", "foreign_key_check", "integrity_check", "quick_check"),
+    "data_version",  # the full-text index asks for it
 }
 _STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
 
@@ -62,12 +63,18 @@ def _only_reads(action: int, first: str, second: str) -> bool:
 
 def _offer(connection: sqlite3.Connection, message: str) -> str:
     problem, _, name = message.partition(": ")
-    names = {
-        "no such table": "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')",
-        "no such column": "SELECT c.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'view'",
-    }
-    if problem not in names:
+    if problem not in ("no such table", "no such column"):
         return ""
     name = name.rpartition(".")[2]
-    known = {found for (found,) in connection.execute(names[problem])}
+    kinds = dict(connection.execute("SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view')"))
+    views = [view for view, kind in kinds.items() if kind == "view"]
+    known = set(kinds) if problem == "no such table" else _column_names(connection, views)
     return ("" if name in known else did_you_mean(name, sorted(known))) or "; `isadb schema` lists what there is"
+
+
+def _column_names(connection: sqlite3.Connection, views: list[str]) -> set[str]:
+    names: set[str] = set()
+    for view in views:
+        with suppress(sqlite3.OperationalError):  # a user's view that names what is gone
+            names.update(name for (name,) in connection.execute("SELECT name FROM pragma_table_info(?)", (view,)))
+    return names
