@@ -103,6 +103,11 @@ def examples(codec, form):
             yield {operand.name: operand.text for operand in codec.decode(codec.encode(example)).operands}
 
 
+def with_constants(base, offered):
+    """The constant bus may have no room for an offer until the example's other SGPRs give way."""
+    return base | {name: "1" for name, text in offered if "inline" in text and re.match(r"s\d", base.get(name, ""))}
+
+
 def offers(usage, number, syntax):
     words = set(re.findall(r"\w+", syntax))
     for line in (*usage.operands, *usage.extended_operands):
@@ -123,7 +128,9 @@ def faults_of(gpu, mnemonics=None):
             usage = Pages(views.catalog, found).on(view).usage
             for number, form in enumerate(usage.forms[:DETAILED_FORMS], 1):
                 bases = list(examples(view.codec, form))
-                for name, text in offers(usage, number, form.syntax) if bases else ():
+                offered = list(offers(usage, number, form.syntax))
+                bases += [other for base in bases if (other := with_constants(base, offered)) != base]
+                for name, text in offered if bases else ():
                     for sample in (
                         each for part in text.split("; or ") for each in samples(name, part) or [f"<{part}>"]
                     ):
@@ -142,7 +149,7 @@ def faults_of(gpu, mnemonics=None):
             "gfx1100",
             "v_wmma_i32_16x16x16_iu8 v_permlanex16_b32 v_fma_f16 v_dual_add_nc_u32 s_waitcnt exp",
         ),
-        ("gfx900", "v_cndmask_b32 v_madmk_f32 flat_atomic_add image_gather4 v_fma_f32 v_div_fmas_f32"),
+        ("gfx900", "v_cndmask_b32 v_madmk_f32 flat_atomic_add image_gather4 v_fma_f32 v_div_fmas_f32 v_writelane_b32"),
         ("gfx1150", "s_waitcnt_vscnt lds_param_load v_add_f32"),
         ("gfx1201", "global_atomic_add_u32 v_cvt_f32_fp8 v_dot2_f16_f16 s_getreg_b32 v_pk_add_f16"),
     ],
