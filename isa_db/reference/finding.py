@@ -61,11 +61,13 @@ def _find_anywhere(catalog: Catalog, name: str) -> Found | None:
         return found
     if lookup.aliases_named(catalog, lower):
         return None
+    mnemonic = _SUFFIX.sub("", lower)
+    printing = [entry for entry in lookup.with_mnemonics(catalog, [mnemonic]) if entry.printed_name == lower]
     if entries := lookup.with_name_in_any_case(catalog, name):
-        return Found(entries[0].name, entries, is_record=True)
-    unsuffixed = lookup.with_mnemonics(catalog, [_SUFFIX.sub("", lower)])
-    if entries := [entry for entry in unsuffixed if entry.printed_name == lower]:
-        return Found(lower, entries)
+        note = f"{entries[0].name} is a record of LLVM's; `isadb show {mnemonic}` has the instruction"
+        return Found(entries[0].name, entries, is_record=True, notes=(note,) if printing else ())
+    if printing:
+        return Found(lower, printing)
     entries = lookup.with_mnemonic_in_any_case(catalog, name)
     return Found(entries[0].mnemonic or name, entries) if entries else None
 

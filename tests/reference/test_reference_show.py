@@ -54,6 +54,11 @@ def test_what_a_name_finds(as_json, name, gpu, records):
     assert names(as_json("show", name, "--gpu", gpu)) == records
 
 
+def test_a_printed_name_that_finds_a_pseudo_points_to_its_mnemonic(isadb):
+    assert "`isadb show v_mov_b32`" in isadb("show", "v_mov_b32_e32").stderr
+    assert isadb("show", "V_MOV_B32_e32").stderr == ""
+
+
 def test_a_record_in_its_exact_case_wins_over_a_mnemonic(as_json):
     assert names(as_json("show", "S_MOV_B32")) == ["S_MOV_B32"]
     assert "S_MOV_B32_gfx10" in names(as_json("show", "s_mov_b32"))
@@ -161,6 +166,8 @@ def test_ptx_is_found_as_it_is_written(as_json, isadb, name, gpu, min_sm, min_pt
         ),
         ("v_add_u32", "gfx900", r"no carry.* The same name on other GPUs GFX8 .*carry", "Counters"),
         ("s_waitcnt", "gfx1200", "Beware", "Formula"),
+        ("v_writelane_b32", "gfx900", "Beware .*constant bus.* m0", "Counters"),
+        ("v_writelane_b32", "gfx1030", "v_writelane_b32 v0, s1, s2", "constant bus"),
         ("v_bfe_u32", "gfx1030", r"Formula vdst = ", "Matrix"),
     ],
 )
