@@ -11,7 +11,7 @@ from isa_db.isa.replacements import replacement_of
 from isa_db.reference.finding import Found
 from isa_db.reference.page import Page, Pages
 from isa_db.reference.viewpoint import Viewpoint
-from isa_db.site.lanes import lane_rules
+from isa_db.site.lanes import drawings
 from isa_db.site.lineup import GpuGroup, Lineup
 
 
@@ -61,7 +61,7 @@ def merged_page(catalog: Catalog, lineup: Lineup, found: Found, usual_gpu: str |
         "explanation": lambda each: each.page.explanation.paragraphs(),
         "syntax": lambda each: _syntax(each.page),
         "bits": lambda each: _bits(each.page),
-        "lanes": lambda each: each.view and lane_rules(each.view, each.page.explanation.matrix),
+        "lanes": lambda each: each.view and drawings(each.view, each.page.explanation.matrix),
         "details": lambda each: _details(each.page),
         "history": lambda each: each.page.history,
     }

@@ -29,7 +29,7 @@ def shape_of(layout: MatrixLayout) -> Hashable:
     return instruction.size_of(rule.matrix), instruction.blocks, rule.width, rule.stride, rule.lane_bits, rule.slot_bits
 
 
-def lane_rules(view: Viewpoint, instruction: MatrixInstruction | None) -> tuple[Drawing, ...]:
+def drawings(view: Viewpoint, instruction: MatrixInstruction | None) -> tuple[Drawing, ...]:
     alike = defaultdict(list)
     for layout in layouts_of(view.catalog, view.configuration, instruction) if instruction else ():
         alike[shape_of(layout)].append(layout)

@@ -8,9 +8,7 @@ from isa_db.site.instructions import Listing
 
 class SearchRow(NamedTuple):
     listing: Listing
-    facets: (
-        str  # "0 1 2:7 9;3:7 8": the numbers of GPU groups, each set with the numbers of the choices that hold there
-    )
+    facets: str  # "0 1 2:7 9;3:7 8": sets of GPU groups, each with the choices that hold there, all by number
 
 
 class SearchIndex(NamedTuple):

@@ -89,10 +89,23 @@ def test_the_search_follows_the_typing_and_stays_in_the_address(visit):
         ("type=f16", ["v_wmma_f32_16x16x16_f16"]),
         ("flag=MayLoad&gpu=gfx1201", ["global_load_b32"]),
         ("q=global_load_dword", ["global_load_b32"]),
+        ("q=v_add_f32_e64_dpp", ["v_add_f32"]),
+        ("q=global_load_b32+v1,+v[2:3],+off", ["global_load_b32"]),
+        ("q=s_barrier_wait", []),
     ],
 )
 def test_the_filters(visit, query, expected):
     assert results(visit(f"index.html?{query}")) == expected
+
+
+def test_ptx_is_searched_as_it_is_written_and_the_closest_name_comes_first(isadb, tab, tmp_path):
+    names = "ld", "ldu.global.b32", "add", "add.rn", "add.rm.ftz.f32", "add.rn.f32"
+    isadb("site", tmp_path, "--gpu", "sm_80", *(word for name in names for word in ("--name", name)))
+    for query, expected in ("ld.global.f32", ["ld"]), ("add.rn.ftz.f32", ["add.rn", "add"]):
+        tab.goto(f"{tmp_path.as_uri()}/index.html?q={query}")
+        assert results(tab) == expected
+    tab.fill("[name=q]", "f32 add")
+    assert results(tab)[:2] == ["add.rn.f32", "add.rm.ftz.f32"]
 
 
 def test_the_switch_shows_one_gpu(visit):

@@ -30,11 +30,20 @@ function readRow(item) {
 // "zeros" also finds "zero".
 const stem = (word) => (/^[a-z]{3,}s$/.test(word) ? word.slice(0, -1) : word);
 
-// Lower is better: the name itself, a name that starts so, one with all the words, the phrase, and the rest.
+// As programs write it, with suffixes or operands: v_add_f32_e32, or ld.global.f32 for ld.
+const isWrittenAs = (name, phrase) =>
+  phrase.startsWith(name) && /^(\.|_(e32|e64|dpp|sdwa)| .*,)/.test(phrase.slice(name.length));
+
+// Lower is better, and null is no match. Of two names that hold the words, the one with fewer other letters wins.
 function rank(row, words) {
   const phrase = words.join(" ");
-  const inName = words.every((word) => row.name.includes(word));
-  return [row.name === phrase, row.name.startsWith(phrase), inName, row.text.includes(phrase), true].indexOf(true);
+  if (!phrase || row.name === phrase) return 0;
+  if (row.name.startsWith(phrase)) return 1;
+  const difference = Math.abs(row.name.length - phrase.length) / 1000; // a fraction, which only breaks ties
+  if (isWrittenAs(row.name, phrase)) return 2 + difference;
+  if (words.every((word) => row.name.includes(word))) return 3 + difference;
+  if (row.text.includes(phrase)) return 4;
+  return words.every((word) => row.text.includes(stem(word))) ? 5 : null;
 }
 
 function setUpSearch(form) {
@@ -47,8 +56,8 @@ function setUpSearch(form) {
     const words = form.q.value.toLowerCase().split(/\s+/).filter(Boolean);
     const [[group], facets] = [chosen("group"), chosen("facet")];
     const fits = ([groups, held]) => (!group || groups.includes(group)) && facets.every((each) => held.includes(each));
-    const found = rows.filter((row) => words.every((word) => row.text.includes(stem(word))) && row.places.some(fits));
-    if (words.length) found.sort((first, second) => rank(first, words) - rank(second, words));
+    const found = rows.filter((row) => rank(row, words) !== null && row.places.some(fits));
+    found.sort((first, second) => rank(first, words) - rank(second, words));
     results.replaceChildren(...found.slice(0, limit).map((row) => row.item));
     passOnGpu(form.gpu?.value, results);
     more.hidden = found.length <= limit;
