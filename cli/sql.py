@@ -1,6 +1,7 @@
 """`isadb sql`."""
 
 import sys
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
@@ -22,6 +23,6 @@ def command(
       isadb sql "SELECT name, opcode FROM instructions WHERE mnemonic = 'v_fma_f64'"
     """
     if statement == "-":
-        statement = sys.stdin.buffer.read().decode("utf-8-sig")
+        statement = TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig").read()
     with open_api(db) as database, database.stream_sql(statement) as (columns, rows):
         write_rows(columns, rows, format, null="NULL")

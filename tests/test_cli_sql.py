@@ -1,6 +1,5 @@
 """`sql`, `schema` and `path`, and what all commands share."""
 
-import codecs
 import csv
 import json
 import re
@@ -71,9 +70,12 @@ def test_a_terminal_table_fits_and_keeps_names_whole(capsys, monkeypatch, count)
     assert text.count("word") == 30
 
 
-def test_standard_input_as_windows_saves_it(isadb):
-    result = isadb("sql", "-", stdin=codecs.BOM_UTF8 + b"-- one\r\nSELECT 1 AS a;\r\n\r\n")
-    assert result.stdout == "a\n1\n"
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_standard_input_as_other_systems_save_it(isadb, line_end):
+    assert isadb("sql", "-", stdin="\ufeffSELECT 1 -- one\nAS a;\n\n".replace("\n", line_end)).stdout == "a\n1\n"
+
+
+def test_standard_input_that_is_not_utf_8(isadb):
     assert isadb("sql", "-", stdin="SELECT 1".encode("utf-16"))[:3] == (
         1,
         "",

@@ -215,7 +215,8 @@ def test_a_full_disk_or_a_kill_as_it_writes_loses_nothing(sample_cache, sample_s
         add_source({str(file)!r}, "mine", [Tables("big", "", records=[Record(f"R{{n}}") for n in range(5000)])])
     """
     result = subprocess.run(python_with(sample_snapshots, code), capture_output=True, text=True)
-    assert result.returncode == -signal.SIGXFSZ if is_killed else "nothing was changed" in result.stderr
+    assert result.returncode == (-signal.SIGXFSZ if is_killed else 1)
+    assert is_killed or "nothing was changed" in result.stderr
     assert {each.name for each in copy.parent.iterdir()} <= {copy.name, f"{copy.name}-journal", sample_cache.name}
     assert sources(copy) == BUNDLED
     assert copy.read_bytes() == before
