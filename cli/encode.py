@@ -67,6 +67,8 @@ def command(
       isadb encode kernel.s -I include --defsym N=4 --format hsaco -o kernel.co
     """
     text = " ".join(words or [])
+    if words and len(words) > 1 and _looks_like_file(words[0]):
+        raise typer.BadParameter("encode takes one file; -o names the output, and .include reads others")
     file = streams.choose_file(words or [], file, _looks_like_file)
     output = None if output == "-" else output
     _check_output(format, output, section, explain)
@@ -75,15 +77,15 @@ def command(
             raise typer.BadParameter(
                 "--each-line prints a line for each line, so not with a binary format, -o or --explain"
             )
-        if gpu is None or include or defsym:
-            raise typer.BadParameter("--each-line needs --gpu, and takes neither -I nor --defsym")
+        if gpu is None or include or defsym or section != ".text":
+            raise typer.BadParameter("--each-line needs --gpu, and takes no -I, --defsym or --section")
         codec = open_api(db, source, target).codec(gpu, mattr, wave)
         streams.answer_each_line(file, text, line_encoder(codec, format, explain))
         return
 
     symbols, database = defined_symbols(defsym), open_api(db, source, target)
     is_one_line = file is None and "\n" not in text
-    is_plain = is_one_line and format not in _ELF and section == ".text" and not symbols
+    is_plain = is_one_line and format not in _ELF and section == ".text" and not symbols and version is None
     if is_plain and gpu and (piece := _lone_instruction(database.codec(gpu, mattr, wave), text)):
         _write(piece.data if format == EncodeFormat.raw else render([piece], format, explain), output)
         return
@@ -125,9 +127,8 @@ def _check_output(format: EncodeFormat, output: str | None, section: str, explai
     if format in _BINARY and output is None and sys.stdout.isatty():
         raise typer.BadParameter("raw bytes would garble the terminal; give -o FILE, or a pipe")
     if output and format == EncodeFormat.listing and (meant := _BY_SUFFIX.get(Path(output).suffix.lower())):
-        print(
-            f"warning: {streams.printable(output)} gets a text listing; did you mean --format {meant}?", file=sys.stderr
-        )
+        name = streams.printable(output)
+        print(f"warning: {name} gets a text listing; did you mean --format {meant}?", file=sys.stderr)
 
 
 def _lone_instruction(codec: Codec, text: str) -> Emitted | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from isa_db.asm.diagnostics import AssemblyError, Diagnostic, FatalError, Place
+from isa_db.asm.diagnostics import AssemblyError, Diagnostic, FatalError, Place, escaped
 from isa_db.asm.emitted import Emitted
 from isa_db.asm.layout import Reference
 from isa_db.asm.locations import Location
@@ -146,7 +146,7 @@ class Assembly:
         filled = [draft for draft in named if draft.size]
         if not named:
             names = ", ".join(dict.fromkeys(draft.header.name for draft in drafts))
-            raise IsadbError(f"the source has no section {name!a}, only {names[:1000]!a}")
+            raise IsadbError(f"the source has no section {name!a}, only {escaped(names[:1000])}")
         if len(filled) > 1:
             raise IsadbError(f"{len(filled)} sections are named {name!a}; only an object can hold them all")
         chosen = (filled or named)[0]
@@ -164,6 +164,8 @@ class Assembly:
                 self._report.warn(reference.warning, reference.place)
         for fault in self._descriptor_faults.items():
             self._report.warn(*fault)
+        if not chosen.header.is_code:
+            return
         for draft in self._program.sections.all:
             if draft is not chosen and len(draft.data_pieces) < len(draft.ends):
                 first = next(each for index, each in enumerate(draft.positions) if index not in draft.data_pieces)

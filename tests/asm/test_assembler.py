@@ -107,6 +107,13 @@ def test_code_in_another_section_is_not_lost_silently(assemble):
     assert assembly.section_data(".text.k").hex() == "010080bf000081bf"
 
 
+def test_a_section_of_data_comes_without_a_warning_of_code(assemble):
+    assembly = assemble("s_nop 1\n.rodata\n.byte 7")
+    assert (assembly.section_data(".rodata"), assembly.warnings) == (b"\7", [])
+    with pytest.raises(IsadbError, match=r"no section 'rodata', only \.text, \.rodata$"):
+        assembly.section_data("rodata")
+
+
 def test_a_file_may_name_its_gpu(assemble, errors):
     assert (
         assemble('.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"\ns_endpgm', gpu=None).section_data().hex() == "0000b0bf"

@@ -70,7 +70,7 @@ def test_fragment(database, llvm, name):
     ("gpu", "version", "flags"),
     [
         ("gfx700", 4, "-O2 -gdwarf-4"),
-        ("gfx90a", 5, "-O2 -g"),
+        ("gfx90a", 5, "-O2 -g -gembed-source"),
         ("gfx1030", 5, "-O2 -ffunction-sections -fdata-sections"),
         ("gfx11-generic", 6, "-O0"),
         ("gfx1250", 6, "-O2"),
@@ -178,3 +178,17 @@ def test_the_command_loses_no_file(isadb, tmp_path, monkeypatch):
     assert isadb("encode", '.include "k.inc"', "-o", "k.inc").exit_code == 2
     assert (Path("k.co").read_text(), Path("k.inc").read_text()) == ("old", KERNEL)
     assert "did you mean --format hsaco" in isadb("encode", "--gpu", "gfx900", "s_endpgm", "-o", "k.co").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("a.s b.s", 2, "takes one file"),
+        ("s_endpgm --each-line --section .data", 2, "--section"),
+        ("s_endpgm --amdhsa-code-object-version 3", 1, "versions 4 to 6"),
+    ],
+)
+def test_the_command_passes_over_no_argument(isadb, arguments, status, cause):
+    result = isadb("encode", "--gpu", "gfx900", *arguments.split())
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert cause in result.stderr
