@@ -8,14 +8,14 @@ import typer
 from isa_db.api import Database
 from isa_db.errors import IsadbError
 
-_NOT = "not:"
-
 
 def completer(*kinds: str) -> Callable[[typer.Context, str], list[str]]:
     """`kinds` are as `Database.completions` takes them."""
 
     def complete(ctx: typer.Context, incomplete: str) -> list[str]:
-        typed = incomplete.removeprefix(_NOT)
+        from isa_db.query.request import NOT
+
+        typed = incomplete.removeprefix(NOT)
         try:
             with Database(ctx.params.get("db"), source=ctx.params.get("source"), target=ctx.params.get("target")) as db:
                 names = [name for kind in kinds for name in db.completions(kind, typed)]

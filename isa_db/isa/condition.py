@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from textwrap import fill, indent
 from typing import NamedTuple
 
+MODE_AND_GPU = "JOIN mode m ON m.id = mode_id JOIN processor g ON g.id = processor_id"
+
 
 class Condition(NamedTuple):
     holds: str  # true for a record that is known to pass; false or NULL for any other
@@ -70,10 +72,7 @@ def has_predicate(where: str) -> str:
 
 def in_modes(where: str, column: str = "r.mode_set_id") -> str:
     """The set has a mode `m`, of processor `g`, for which `where` holds."""
-    select = (
-        "SELECT mode_set_id FROM mode_set_member\nJOIN mode m ON m.id = mode_id JOIN processor g ON g.id = processor_id"
-    )
-    return within(column, select, where)
+    return within(column, f"SELECT mode_set_id FROM mode_set_member\n{MODE_AND_GPU}", where)
 
 
 MAY_BE_REAL = f"{group(has_flag('r.flag_set_id', 'Pseudo'))} IS NOT TRUE"

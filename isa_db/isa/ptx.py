@@ -75,10 +75,9 @@ def _matches(template: _Template, written: str, is_whole: bool) -> bool:
 
 def _with_fitting_registers(catalog: Catalog, entries: list[Entry], written: str) -> list[Entry]:
     """Where an operand gives the width, there is a record for each size of register. The narrowest that fits wins."""
-    typed = _TYPE.search(written)
-    widths = {entry.name: _register_bits(catalog, entry) for entry in entries}
-    if not typed:
+    if not (typed := _TYPE.search(written)):
         return entries
+    widths = {entry.name: _register_bits(catalog, entry) for entry in entries}
     least = min((bits for bits in widths.values() if bits and bits >= int(typed[2])), default=0)
     return [entry for entry in entries if widths[entry.name] in (None, least)]
 

@@ -114,7 +114,8 @@ class Answer:
         absence = why_absent(self._catalog, configuration, name, gpu_name=self.gpu)
         if asked == "name" and absence.names_here:
             return f"{name} is called {' or '.join(absence.names_here)} on {self.gpu}"
-        return f"{'no, ' * (asked == 'gpu')}{name} is not on {self.gpu}"
+        line = f"{name} is not on {self.gpu}"
+        return f"no, {line}" if asked == "gpu" else line
 
     @cached_property
     def _search(self) -> Search:
@@ -130,9 +131,14 @@ def _values_line(lead: str, asked: str, rows: list[tuple[Any, ...]]) -> str | No
         formats[row[-1]].update(filter(None, [row[1]]))
     if len(formats) > _MOST_VALUES_IN_A_LINE or list(formats) == [None]:
         return None
-    texts = [
-        ("none" if value is None else f"{value:#x} = {value}" if asked == "opcode" else str(value))
-        + (f" ({', '.join(sorted(names))})" if names and (len(formats) > 1 or asked == "opcode") else "")
-        for value, names in sorted(formats.items(), key=lambda item: sorted(item[1]))
-    ]
+    texts = []
+    for value, names in sorted(formats.items(), key=lambda item: sorted(item[1])):
+        has_formats = names and (len(formats) > 1 or asked == "opcode")
+        texts.append(_value_text(asked, value) + (f" ({', '.join(sorted(names))})" if has_formats else ""))
     return f"{lead}: {'; '.join(texts)}"
+
+
+def _value_text(field: str, value: object) -> str:
+    if value is None:
+        return "none"
+    return f"{value:#x} = {value}" if field == "opcode" else str(value)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
+from isa_db.isa.condition import MODE_AND_GPU
 from isa_db.isa.gpus import resolve_gpu
 from isa_db.isa.spelling import name_key
 from isa_db.query.tree import ORDERINGS, RANGE, Operator
@@ -68,8 +69,7 @@ class Lineage:
         return len(chips) > 1 and chips == [chip for chip in self._chips if chip.generation == chips[0].generation]
 
     def _adds(self, chip: _Chip, earlier: _Chip) -> bool:
-        sets = """SELECT mode_set_id FROM mode_set_member JOIN mode m ON m.id = mode_id
-            JOIN processor g ON g.id = processor_id WHERE g.name = ?"""
+        sets = f"SELECT mode_set_id FROM mode_set_member {MODE_AND_GPU} WHERE g.name = ?"
         mnemonics = f"SELECT mnemonic FROM record WHERE mode_set_id IN ({sets})"
         return bool(self._catalog.rows(f"{mnemonics} EXCEPT {mnemonics} LIMIT 1", chip.name, earlier.name))
 

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from typing import Any
 
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.condition import any_of, group, is_in, quote
+from isa_db.isa.condition import MODE_AND_GPU, any_of, group, is_in, quote
 from isa_db.isa.presence import Presence
 from isa_db.isa.spelling import name_key
 from isa_db.query.names import Kind, renaming_note, require_name
 from isa_db.store.inheritance import WITH_PSEUDO
 
-_MODE_AND_GPU = "JOIN mode m ON m.id = mode_id JOIN processor g ON g.id = processor_id"
 MNEMONIC_OF_HALF = "iif(h.is_second, r.second_mnemonic, r.mnemonic)"
 
 
 def each_half(has_second: str) -> str:
     """Joins `h`, which doubles the rows of those pairs."""
     return f"CROSS JOIN (SELECT 0 AS is_second UNION ALL SELECT 1) h ON NOT h.is_second OR {has_second}"
+
+
+def of_table_set(catalog: Catalog) -> str:
+    """Over a view, or the table of table sets."""
+    return f"source = {quote(catalog.table_set.source)} AND target = {quote(catalog.table_set.target)}"
 
 
 class Scope:
@@ -64,9 +68,7 @@ class Scope:
 
     def own(self, alias: str, catalog: Catalog | None = None) -> str:
         """The row is of this table set. The + keeps SQLite from reading all of it where there is a better index."""
-        table_set = (catalog or self.catalog).table_set
-        key = f"source = {quote(table_set.source)} AND target = {quote(table_set.target)}"
-        return f"+{alias}.table_set_id = (SELECT id FROM table_set WHERE {key})"
+        return f"+{alias}.table_set_id = (SELECT id FROM table_set WHERE {of_table_set(catalog or self.catalog)})"
 
     def mnemonics_where(self, clause: str) -> str:
         """A subquery for the `mnemonic` of each record that passes, and of its second half."""
@@ -77,7 +79,7 @@ class Scope:
 
     def record_modes(self, mode_set: str = "r.mode_set_id", modes: str | None = None) -> str:
         """What follows FROM, for each mode `m` and processor `g` that is asked for and has the record."""
-        return f"mode_set_member own {_MODE_AND_GPU}\nWHERE own.mode_set_id = {mode_set} AND {modes or self.modes}"
+        return f"mode_set_member own {MODE_AND_GPU}\nWHERE own.mode_set_id = {mode_set} AND {modes or self.modes}"
 
     def holds_here(self, mode_set: str) -> str:
         """A row with this set of modes holds on a GPU that is asked for and has the record. NULL is every mode."""

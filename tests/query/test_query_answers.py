@@ -93,3 +93,11 @@ def test_the_api_gives_every_part_of_an_answer():
             page.rows()
         assert "latency" in [row[0] for row in db.vocabulary("fields").rows]
         assert db.completions("where", "size > 4 and type = bf1") == ["size > 4 and type = bf16"]
+
+
+@pytest.mark.parametrize(
+    ("question", "note"),
+    [("which instructions are barriers", "never falls through"), ("what waits for kmcnt", "these do the waiting")],
+)
+def test_a_word_that_may_mean_something_else_gets_a_note(isadb, question, note):
+    assert note in isadb("query", question, "--count").stderr

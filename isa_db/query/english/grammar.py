@@ -1,10 +1,12 @@
 """Reads the rules of data/english_grammar.tsv, and applies them."""
 
-from functools import cache
+from functools import cache, partial
 
 from isa_db.query.english import meanings
 from isa_db.query.english.rules import Rule, Word, rewrite
-from isa_db.tsv import read_table
+from isa_db.tsv import Row, read_table
+
+_TWO_WAYS = "it can be read two ways; --where takes parentheses"
 
 
 def apply_stage(stage: str, words: list[Word]) -> list[Word]:
@@ -17,7 +19,18 @@ def rules_of(stage: str) -> list[list[Rule]]:
     rules: list[list[Rule]] = []
     for row in read_table("english_grammar"):
         if row["stage"] == stage:
-            name, *order = (row["meaning"] or "first").split()
-            rule = Rule(row["pattern"].removeprefix("+"), row["makes"], getattr(meanings, name), tuple(map(int, order)))
+            rule = _rule(row)
             rules.append([*rules.pop(), rule] if row["pattern"].startswith("+") else [rule])
     return rules
+
+
+def _rule(row: Row) -> Rule:
+    pattern, makes = row["pattern"].removeprefix("+"), row["makes"]
+    if makes == "REFUSE":
+        return Rule(pattern, makes, partial(_advice, row["meaning"] or _TWO_WAYS), ())
+    name, *order = (row["meaning"] or "first").split()
+    return Rule(pattern, makes, getattr(meanings, name), tuple(map(int, order)))
+
+
+def _advice(template: str, *passed: Word) -> str:
+    return template.format(*(word.text.lower() for word in passed))

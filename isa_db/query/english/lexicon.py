@@ -69,9 +69,8 @@ class Lexicon:
         """The first of the fields of which the word is a value, and the condition that it then stands for."""
         fields = list(fields)
         for text in singulars(word.text) if word.has("TERM") else ():
-            synonyms = self._synonyms(text) or self._synonyms(
-                text.removeprefix("is").removeprefix("has")
-            )  # hasSideEffects
+            unprefixed = text.removeprefix("is").removeprefix("has")  # hasSideEffects
+            synonyms = self._synonyms(text) or self._synonyms(unprefixed)
             for field in fields:
                 if means := synonyms.get(field.name) or synonyms.get(field.synonyms_of):
                     return field, parse_where(means.replace(f"{field.synonyms_of or field.name} =", f"{field.name} ="))
@@ -103,7 +102,9 @@ class Lexicon:
                 continue
             readings.setdefault(symbol, Head(self, {})).scales[field.name] = scale
             if symbol == "NOUN" and field.values and not field.is_of_operand:
-                readings = {"COLUMN": field.name} | readings | ({"OPTIONAL": field.name} if field.is_optional else {})
+                readings.setdefault("COLUMN", field.name)
+                if field.is_optional:
+                    readings["OPTIONAL"] = field.name
         return readings
 
     def _gpu_readings(self, text: str) -> dict[str, Any]:
@@ -128,16 +129,7 @@ class Lexicon:
             readings = of_gpu
         elif text[0] in "+-" and " " not in text and find_name(self.catalog.curated.table_set, "feature", text[1:]):
             return Word(text, {"MATTR": lower, "TERM": ""})
-        if "NUMBER" in readings:
-            readings["AMOUNT"] = Operator.EQUAL, readings["NUMBER"]
-        for symbol in readings.keys() & {"PATTERN", "IN_NAME"}:
-            readings[symbol] = partial(_name_like, readings[symbol])
-        for symbol in readings.keys() & {"OPERAND", "OPTIONAL"}:
-            readings[symbol] = parse_where(readings[symbol]) if readings[symbol] else EVERYTHING
-        if "NEEDS" in readings:
-            readings["NEEDS"] = readings.get("VERB")
-        if readings and lower.endswith("s"):
-            readings["PLURAL"] = ""
+        readings |= _implied_readings(lower, readings)
         is_listed = not lower.startswith("is ") and any(
             name_key(each) in self._flags or self._synonyms(each) for each in singulars(text)
         )
@@ -171,11 +163,30 @@ class Lexicon:
         return Word(word.text, readings)
 
 
+def _implied_readings(text: str, readings: dict[str, Any]) -> dict[str, Any]:
+    """The table's meanings as the rules take them, and the symbols that follow from others or from an ending."""
+    implied: dict[str, Any] = {}
+    if "NUMBER" in readings:
+        implied["AMOUNT"] = Operator.EQUAL, readings["NUMBER"]
+    for symbol in readings.keys() & {"PATTERN", "IN_NAME"}:
+        implied[symbol] = partial(_name_like, readings[symbol])
+    for symbol in readings.keys() & {"OPERAND", "OPTIONAL"}:
+        implied[symbol] = parse_where(readings[symbol]) if readings[symbol] else EVERYTHING
+    if "NEEDS" in readings:
+        implied["NEEDS"] = readings.get("VERB")
+    if readings and text.endswith("s"):
+        implied["PLURAL"] = ""
+    if "VERB" in readings and text.split()[0].endswith(("ed", "en")):
+        implied["PARTICIPLE"] = ""
+    return implied
+
+
 def _scaled(value: str, scale: int) -> str:
-    return RANGE.join(
-        end if scale == 1 or not end.isalnum() or end.isalpha() else str(whole_number(end) * scale)
-        for end in value.split(RANGE)
-    )
+    """A number or a range in the field's own unit. Other values, such as 7.0 and max, stay."""
+    if scale == 1:
+        return value
+    ends = value.split(RANGE)
+    return RANGE.join(str(whole_number(end) * scale) if end.isalnum() and end[0].isdigit() else end for end in ends)
 
 
 def _name_like(pattern: str, part: Word) -> Node | None:

@@ -1,5 +1,6 @@
 """What the rules of data/english_grammar.tsv build. Each function takes the words that its rule passes."""
 
+from collections.abc import Callable
 from typing import Any
 
 from isa_db.query.english.rules import Word
@@ -61,8 +62,30 @@ def again(verb: Word, made: Word) -> Word | None:
     return governed(verb, made.value)
 
 
-def as_form(verb: Word, made: Word) -> Word | None:
+def had_as_form(verb: Word, made: Word) -> Word | None:
     return again(verb, made) if field_of(made) == "encoding" else None
+
+
+def as_form(term: Word) -> Node | None:
+    """What cannot be DPP is a mnemonic without that form, and not any record that has another."""
+    return _with_field(term.readings.get("VALUE"), "encoding", "form")
+
+
+def awaited(wait: Word) -> Callable[[Word], Node | None]:
+    """The verb, as it is said of an instruction that raises the counter."""
+    return lambda counter: _with_field(wait.value(counter), "waits_for", "counter")
+
+
+def as_input(term: Word) -> Node | None:
+    return _with_field(term.readings.get("VALUE"), "type", "input_type")
+
+
+def as_source(aspect: Word) -> Node:
+    return all_of([Comparison("source"), aspect.value])
+
+
+def as_destination(aspect: Word) -> Node:
+    return all_of([Comparison("destination"), aspect.value])
 
 
 def name_part(cue: Word, part: Word) -> Word | None:
@@ -106,11 +129,8 @@ def sole(word: Word) -> Node | None:
     if not isinstance(node, Comparison) or node.is_negated or not FIELDS[node.field].sole_field:
         return None
     values = {Operator.EQUAL: node.value, Operator.AT_LEAST: node.value + RANGE, Operator.AT_MOST: RANGE + node.value}
-    return (
-        Comparison(FIELDS[node.field].sole_field, Operator.ONLY, values[node.operator])
-        if node.operator in values
-        else None
-    )
+    value = values.get(node.operator)
+    return Comparison(FIELDS[node.field].sole_field, Operator.ONLY, value) if value else None
 
 
 def gpus_beyond(gpu: Word, sign: Word) -> Node | None:
@@ -124,7 +144,9 @@ def gpus_between(low: Word, high: Word) -> Node | None:
 
 
 def narrower(one: Word, other: Word) -> list[Word] | None:
-    return [other] if one.value >= other.value else [one] if one.value < other.value else None
+    if one.value >= other.value:
+        return [other]
+    return [one] if one.value < other.value else None
 
 
 def every_processor(gpu: Word) -> Node:
@@ -145,10 +167,13 @@ def operand(word: Word) -> Node:
     return one_of(equals("operand", name) for name in classes) if classes else Operands(word.value)
 
 
-def every_operand(head: Word, cue: Word | None, aspect: Word) -> Node:
-    return all_of(
-        [Operands(head.value), Operands(all_of([head.value, negation(negated(cue, aspect.value))]), is_negated=True)]
-    )
+def every_operand(head: Word, aspect: Word, cue: Word | None = None) -> Node:
+    others = all_of([head.value, negation(negated(cue, aspect.value))])
+    return all_of([Operands(head.value), Operands(others, is_negated=True)])
+
+
+def only_such(quality: Word, head: Word) -> Node:
+    return every_operand(head, quality._replace(value=sole(quality) or quality.value))
 
 
 def either_value(one: Word, other: Word) -> Node | None:
@@ -195,22 +220,6 @@ def nearest_alternatives(outer: Word | None, one: Word, other: Word, last: Word 
     return None if all(repeats) or (left != right and any(repeats)) else either(one, other)
 
 
-def two_ways() -> str:
-    return "it can be read two ways; --where takes parentheses"
-
-
-def open_negation() -> str:
-    return 'the "not" may or may not cover both; write "neither" or "but"'
-
-
-def no_preposition() -> str:
-    return 'write "on", "only on" or "new in" before a GPU'
-
-
-def no_name(part: Word) -> str:
-    return f"for the names that contain it, write *{part.text.lower()}*"
-
-
 def with_forms(where: Node) -> Node:
     """A record has one format, so a second is a form of its mnemonic. A form alone asks for its own records."""
     parts = list(conjuncts(where))
@@ -234,6 +243,12 @@ def is_about_mnemonics(where: Node) -> bool:
         or (each.field in ("gpu", "wave") and (each.is_negated or each.operator is Operator.ONLY))
         for each in comparisons(where)
     )
+
+
+def _with_field(node: Node | None, old: str, new: str) -> Node | None:
+    """The same values of another field, if the node only tests the old one."""
+    tests = alternatives(node) if node else ()
+    return one_of(test._replace(field=new) for test in tests) if tests and tests[0].field == old else None
 
 
 def _is_format(test: Comparison) -> bool:

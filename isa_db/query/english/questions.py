@@ -59,7 +59,7 @@ def read_question(
         other = catalog_for(catalog, target, names)
         if other is not catalog:
             return read_question(connection, question, source, other.table_set.target, given, wants_rows)
-        if reading := question_of(texts).by_meaning():
+        if not refusal.is_final and (reading := question_of(texts).by_meaning()):
             return reading
         raise with_offers(catalog, refusal, texts, lambda texts: question_of(texts).reading()) from None
 
@@ -160,7 +160,8 @@ class _Question:
         if self._says("gpus|asks_where", "start asks_if any* gpu") and not has_other_noun:
             asked.add("gpu")
         for word in self._words:
-            symbol = "UNIT" if self._says("count") else "NOUN" if word.has("NOUN") else "VERB"
+            noun_or_verb = "NOUN" if word.has("NOUN") else "VERB"
+            symbol = "UNIT" if self._says("count") else noun_or_verb
             if word.has(symbol) and not word.has("HAVE", "USE", "TO", "FROM", "GPUS"):
                 asked.add(next(iter(word.readings[symbol].scales)))
         return asked.pop() if len(asked) == 1 and not self._says("describe", "head|operand-unit") else None
@@ -208,8 +209,7 @@ class _Question:
         self._words = [word for word in words if word.has("WAVE", "MATTR")]
         words = apply_stage("logic", [word for word in words if not word.has("WAVE", "MATTR")])
         where = all_of([*gpus, with_forms(all_of(word.readings["COND"] for word in words if word.has("COND")))])
-        fields = [FIELDS[each.field] for each in comparisons(where)]
-        spare = "|shared|between" * (len(gpus) > 1)
+        spare = "|shared|between" if len(gpus) > 1 else ""
         refuse_leftovers(words, f"{_GLUE}|cond|by_mnemonic{spare}")
         request = self._request(where)
         by_mnemonic = request.by_mnemonic or occurs(shape, "by_mnemonic") or is_about_mnemonics(where)
@@ -220,9 +220,8 @@ class _Question:
             sort=request.sort or sort,
             group_by=request.group_by or group_by,
         )
-        return Reading(
-            self._catalog, Command.QUERY, (), request, None, tuple(each.remark for each in fields if each.remark)
-        )
+        remarks = (FIELDS[each.field].remark for each in comparisons(where))
+        return Reading(self._catalog, Command.QUERY, request=request, notes=tuple(filter(None, remarks)))
 
 
 def _is_one_gpu(node: Node) -> bool:

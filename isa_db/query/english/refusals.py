@@ -25,9 +25,10 @@ _CAUSES = {
 
 
 class Unreadable(IsadbError):
-    def __init__(self, text: str, cause: str = "") -> None:
+    def __init__(self, text: str, cause: str = "", is_final: bool = False) -> None:
+        """`is_final`: the grammar knows these words and refuses them, so no search of the summaries stands in."""
         super().__init__(f'cannot read "{text}"{cause and "; "}{cause}')
-        self.text, self.cause = text, cause
+        self.text, self.cause, self.is_final = text, cause, is_final
 
 
 def refuse_leftovers(words: list[Word], allowed: str) -> None:
@@ -35,7 +36,7 @@ def refuse_leftovers(words: list[Word], allowed: str) -> None:
     for word in sorted(words, key=lambda each: not occurs([each], "term-known", "refuse")):
         if word.text and (word.has("REFUSE") or not occurs([word], allowed)):
             causes = (cause for symbols, cause in _CAUSES.items() if occurs([word], symbols))
-            raise Unreadable(word.text, word.readings.get("REFUSE") or next(causes, ""))
+            raise Unreadable(word.text, word.readings.get("REFUSE") or next(causes, ""), word.has("REFUSE"))
 
 
 def with_offers(

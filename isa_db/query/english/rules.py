@@ -41,6 +41,14 @@ class _Item(NamedTuple):
     def fits(self, word: Word) -> bool:
         return word.has(*self.symbols) and self.needed <= word.readings.keys() and not word.has(*self.excluded)
 
+    def counts(self, fitting: int) -> range:
+        """How many it may take of so many words that fit, the most first."""
+        if self.text[0] == "!":
+            return range(0 if fitting else 1)
+        least = 0 if self.text[-1] in "?*" else 1
+        most = fitting if self.text[-1] == "*" else min(fitting, 1)
+        return range(most, least - 1, -1)
+
 
 @cache
 def _items(pattern: str) -> list[_Item]:
@@ -102,17 +110,17 @@ def _made(rule: Rule, meaning: Any, taken: list[Word]) -> list[Word]:
     if rule.makes in ("", "*"):
         return [word for word in meaning if word] if rule.makes else []
     readings = meaning.readings if isinstance(meaning, Word) else {}
-    return [Word(" ".join(word.text for word in taken), dict.fromkeys(rule.makes.split(), meaning) | readings)]
+    text = " ".join(word.text for word in taken if word.text)
+    return [Word(text, dict.fromkeys(rule.makes.split(), meaning) | readings)]
 
 
 def _match(items: list[_Item], words: list[Word]) -> list[tuple[_Item, list[Word]]] | None:
     """The words of each item. One with `?` or `*` takes as many as leave a match for the rest."""
     if not items:
         return []
-    item, repeat = items[0], items[0].text[-1]
-    most = next((count for count, word in enumerate(words) if not item.fits(word)), len(words))
-    counts = range(most if repeat == "*" else min(most, 1), -1 if repeat in "?*" else 0, -1)
-    for count in [0] * (not most) if item.text[0] == "!" else counts:
+    item = items[0]
+    fitting = next((count for count, word in enumerate(words) if not item.fits(word)), len(words))
+    for count in item.counts(fitting):
         if (rest := _match(items[1:], words[count:])) is not None:
             return [(item, words[:count]), *rest]
     return None

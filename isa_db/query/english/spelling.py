@@ -68,7 +68,9 @@ def _words_by_start() -> dict[tuple[str, int], list[tuple[str, Field, str]]]:
 
 
 def plurals(noun: str) -> set[str]:
-    return {noun, f"{noun}es" if noun.endswith("s") else f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"}
+    if noun.endswith("y"):
+        return {noun, f"{noun[:-1]}ies"}
+    return {noun, f"{noun}es" if noun.endswith("s") else f"{noun}s"}
 
 
 def inflections(verb: str) -> set[str]:
@@ -80,5 +82,7 @@ def inflections(verb: str) -> set[str]:
 
 
 def singulars(text: str) -> list[str]:
-    is_plural = len(text) > 3 and text.endswith("s") and not is_glob(text)
-    return [text, *[text[:-1]] * is_plural, *[text[:-2]] * (is_plural and text.endswith(("ches", "sses")))]
+    """The word itself comes first."""
+    if len(text) <= 3 or not text.endswith("s") or is_glob(text):
+        return [text]
+    return [text, text[:-1], text[:-2]] if text.endswith(("ches", "sses")) else [text, text[:-1]]

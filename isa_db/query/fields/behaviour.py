@@ -12,6 +12,10 @@ from isa_db.store import inheritance
 from isa_db.store.table_sets import default_source
 
 _LISTED_REGISTERS = "register_list_member JOIN register n ON n.id = register_id"
+_MISLEADING_FLAGS = {
+    "Barrier": "means that control never falls through; --about barrier finds those that synchronize",
+    "Add": "marks only some integer additions; --about add finds the others too",
+}
 
 
 def flag_condition(scope: Scope, value: str) -> Condition:
@@ -19,6 +23,7 @@ def flag_condition(scope: Scope, value: str) -> Condition:
         scope.notes.append(f"no record of {scope.table_set.source} is known to have the flag {unused}")
         return _mcid_flag(scope, unused)
     names = scope.spellings("flag", value)
+    scope.notes += (f"LLVM's flag {name} {_MISLEADING_FLAGS[name]}" for name in names if name in _MISLEADING_FLAGS)
     bits = dict(scope.rows(f"SELECT name, bit FROM target_flag WHERE table_set_id = :id AND {is_in('name', names)}"))
     conditions = []
     for name in names:

@@ -120,7 +120,8 @@ FIELDS = [
         finder=finder_of("encoding"),
         nouns="form, variant, version, flavor, flavour, counterpart, equivalent, support, twin",
         verbs="""have, has, with, support, offer, allow, capable, compatible, eligible, be encoded, encodable, promote,
-        promotable, available as, exist as, be used with, be used as, be used in, come in, be issued""",
+        promotable, available as, exist as, be used with, be used as, be used in, come in, be issued,
+        take, accept, shrink, shrunk""",
         sole_field="form",
     ),
     Field(

@@ -8,7 +8,7 @@ from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group, is_in, q
 from isa_db.isa.ptx import records_written_as
 from isa_db.query.fields.field import Field, Values, ValueType, column, when_equal
 from isa_db.query.names import is_glob, mnemonics
-from isa_db.query.scope import Scope
+from isa_db.query.scope import Scope, of_table_set
 
 
 def _name(scope: Scope, value: str) -> Condition:
@@ -88,8 +88,7 @@ def _find(catalog: Catalog, word: str) -> str | None:
 
 
 def _syntax(scope: Scope) -> Values:
-    key = f"source = {quote(scope.table_set.source)} AND target = {quote(scope.table_set.target)}"
-    return Values(f"(SELECT syntax FROM instructions WHERE name = r.name AND {key})")
+    return Values(f"(SELECT syntax FROM instructions WHERE name = r.name AND {of_table_set(scope.catalog)})")
 
 
 FIELDS = [

@@ -279,7 +279,7 @@ FIELDS = [
         column(_IS_DESTINATION),
         is_of_operand=True,
         nouns="destination, dest, dst, result, output, def, accumulator, return value",
-        verbs="write, written, produce, return, define, output, yield, load into, result in",
+        verbs="write, written, produce, return, define, output, yield, result in",
     ),
     Field(
         "source",

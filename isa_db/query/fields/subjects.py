@@ -224,7 +224,8 @@ FIELDS = [
         is_of_half=True,
         names=_names("wait_counter", "name"),
         nouns="counter, wait counter, waitcnt counter",
-        verbs="raise, increment, increase, bump, count against, count toward, count towards, counted, track",
+        verbs="""raise, increment, decrement, increase, bump, count against, count toward, count towards, counted,
+        track, affect""",
         stands_alone=True,
         is_optional=True,
     ),
@@ -236,6 +237,7 @@ FIELDS = [
         is_of_half=True,
         names=_names("wait_counter", "name"),
         verbs="wait",
+        remark='these do the waiting; for the instructions that are waited for, ask as in "what raises vmcnt"',
     ),
     Field(
         "hazard",
