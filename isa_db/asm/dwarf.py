@@ -146,7 +146,7 @@ def _add_file_tables(
         if has_checksums:
             table.data += file.checksum or b""
         if has_sources:
-            add_string(file.source or b"")
+            add_string(b"\n" if file.source == b"" else file.source or b"")  # an empty string means "none"
     strings.close()
 
 

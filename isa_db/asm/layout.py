@@ -114,7 +114,8 @@ def _refuse_undefined(program: Program, hole: Hole, value: Value) -> None:
         if name.startswith(".kernel."):
             raise EncodeError(f"LLVM's old predefined symbol {name} is not supported; give it with .set")
         codec = program.gpu.current
-        if codec and hole.kind and not program.symbols.is_declared(name) and codec.looks_like_register(name):
+        is_meant = value.specifier or program.symbols.is_declared(name)
+        if codec and hole.kind and not is_meant and codec.looks_like_register(name):
             raise EncodeError(codec.undefined_symbol(name))
         if hole.kind == FixupKind.BRANCH or is_temporary(name):
             raise EncodeError(f"undefined label {name}")

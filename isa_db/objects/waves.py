@@ -4,8 +4,7 @@ import struct
 from collections.abc import Iterator
 from typing import Any
 
-from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX, ObjectFile, SymbolType
-from isa_db.objects.model import OLD_KERNEL_HEADER_SIZE as OLD_KERNEL_HEADER_SIZE
+from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX, OLD_KERNEL_HEADER_SIZE, ObjectFile, SymbolType
 from isa_db.tsv import read_table
 
 _OLD_KERNEL_WAVE = 103  # the byte of an old kernel's header that holds the wave size, as a power of two

@@ -49,6 +49,8 @@ FRAGMENTS = {
     "sections": (
         '.section .a,"a"\n.p2align 13\n.byte 1\n.section .n,"a",@note\n.long 0,0,0\n.section .init\ns_nop 0\n.ident "x"'
     ),
+    "a name like a register's": "s_mov_b32 s0, a@gotpcrel32@lo+4",
+    "embedded source": '.file 0 "/d" "a.c" source "int a;"\n.file 1 "b.h" source ""\n.file 2 "c.h"\n.loc 1 1\ns_nop 0',
     "no code": ".data\n.long 1",
     "lines": '.file 1 "d/a.c"\n.loc 1 3\ns_nop 0\n.loc 1 300 4 prologue_end discriminator 3 is_stmt 0\n.fill 500,4\n',
 }
