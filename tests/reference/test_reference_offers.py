@@ -152,6 +152,7 @@ def faults_of(gpu, mnemonics=None):
         ("gfx900", "v_cndmask_b32 v_madmk_f32 flat_atomic_add image_gather4 v_fma_f32 v_div_fmas_f32 v_writelane_b32"),
         ("gfx1150", "s_waitcnt_vscnt lds_param_load v_add_f32"),
         ("gfx1201", "global_atomic_add_u32 v_cvt_f32_fp8 v_dot2_f16_f16 s_getreg_b32 v_pk_add_f16"),
+        ("gfx1250", "v_dual_fma_f32 v_dual_add_f32 v_dual_cndmask_b32"),
     ],
 )
 def test_every_offer_assembles(gpu, mnemonics):

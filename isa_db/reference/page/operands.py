@@ -33,8 +33,10 @@ def admitted_operands(
                 classes[each.name][admitted.name] = None
                 meanings.setdefault(each.name, own_meanings.get(admitted.keyword or each.name, admitted.description))
     alike: dict[tuple[tuple[InForms, ...], str | None], list[str]] = defaultdict(list)
+    # A pair's roles are the partner's in the forms where the instruction is the other half.
+    has_both_halves = len({family.is_second_half for family in numbered.values()}) > 1
     for name, by_number in texts.items():
-        alike[_takes(name, by_number), meanings[name]].append(name)
+        alike[_takes(name, by_number, always_marked=has_both_halves), meanings[name]].append(name)
     return tuple(
         OperandLine(tuple(names), *key, tuple(dict.fromkeys(each for name in names for each in classes[name])))
         for key, names in alike.items()
@@ -57,13 +59,12 @@ def declared_operands(catalog: Catalog, entry: Entry) -> tuple[OperandLine, ...]
     return tuple(lines)
 
 
-def _takes(name: str, by_number: dict[int, dict[str, None]]) -> tuple[InForms, ...]:
+def _takes(name: str, by_number: dict[int, dict[str, None]], always_marked: bool) -> tuple[InForms, ...]:
     forms = defaultdict(list)
     for number, texts in by_number.items():
         forms[_any_of(list(texts))].append(number)
-    return tuple(
-        InForms(tuple(each) if len(forms) > 1 else (), (text,)) for text, each in forms.items() if text != name
-    )
+    is_marked = always_marked or len(forms) > 1
+    return tuple(InForms(tuple(each) if is_marked else (), (text,)) for text, each in forms.items() if text != name)
 
 
 def _any_of(texts: list[str]) -> str:
