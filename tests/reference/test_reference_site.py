@@ -92,6 +92,8 @@ def test_the_search_follows_the_typing_and_stays_in_the_address(visit):
         ("q=v_add_f32_e64_dpp", ["v_add_f32"]),
         ("q=global_load_b32+v1,+v[2:3],+off", ["global_load_b32"]),
         ("q=s_barrier_wait", []),
+        ("q=v_clz_i32_u32+v0", ["v_clz_i32_u32"]),
+        ("q=v_*_f16", ["v_wmma_f32_16x16x16_f16"]),
     ],
 )
 def test_the_filters(visit, query, expected):

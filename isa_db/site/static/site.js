@@ -32,7 +32,7 @@ const stem = (word) => (/^[a-z]{3,}s$/.test(word) ? word.slice(0, -1) : word);
 
 // As programs write it, with suffixes or operands: v_add_f32_e32, or ld.global.f32 for ld.
 const isWrittenAs = (name, phrase) =>
-  phrase.startsWith(name) && /^(\.|_(e32|e64|dpp|sdwa)| .*,)/.test(phrase.slice(name.length));
+  phrase.startsWith(name) && /^(\.|_(e32|e64|dpp|sdwa)| .*[\d,])/.test(phrase.slice(name.length));
 
 // Lower is better, and null is no match. Of two names that hold the words, the one with fewer other letters wins.
 function rank(row, words) {
@@ -53,7 +53,7 @@ function setUpSearch(form) {
   const chosen = (key) => all("select", form).flatMap((select) => select.selectedOptions[0].dataset[key] ?? []);
 
   function show(limit) {
-    const words = form.q.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const words = form.q.value.toLowerCase().split(/[\s*]+/).filter(Boolean);
     const [[group], facets] = [chosen("group"), chosen("facet")];
     const fits = ([groups, held]) => (!group || groups.includes(group)) && facets.every((each) => held.includes(each));
     const found = rows.filter((row) => rank(row, words) !== null && row.places.some(fits));
