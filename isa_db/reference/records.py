@@ -150,7 +150,7 @@ def _describe_matrix(matrix: MatrixInstruction) -> Description:
 
 def _agreed(values: Iterable[_Value]) -> _Value | None:
     every = list(values)
-    return every[0] if every and all(each == every[0] for each in every) else None
+    return every[0] if every and every.count(every[0]) == len(every) else None
 
 
 def _listed(names: tuple[str, ...] | None) -> list[str] | None:
