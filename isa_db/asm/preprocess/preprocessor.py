@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, repeat
-from typing import NamedTuple
 
 from isa_db.asm.diagnostics import FatalError, Place, Report
 from isa_db.asm.preprocess.conditions import Conditions, Handler, Surroundings
@@ -21,14 +20,6 @@ _TEXT_BLOCKS = (".amdgpu_metadata", ".amdgpu_pal_metadata", ".amd_amdgpu_hsa_met
 _MACRO_ENDS, _REPETITIONS = (".endm", ".endmacro"), (".rep", ".rept", ".irp", ".irpc")
 _match_plain_instruction = re.compile(r"[ \t]*+([a-z]\w*+) [\w-][^;/]{0,1000}+", re.ASCII).fullmatch
 _match_start = re.compile(rf"\s*+(?:({SYMBOL}|[0-9]+|\.[\w.$]*)(?:\s*+(:|=(?!=)))?)?").match
-
-
-class _Rounds(NamedTuple):
-    """How often a body is expanded, and with what."""
-
-    number: int
-    texts: Sequence[str]  # every argument of any round
-    values: Iterable[Sequence[str]]  # the arguments of each
 
 
 class Preprocessor:
@@ -109,16 +100,23 @@ class Preprocessor:
             self._report.has_gaps = True
             raise
 
-    def _expand(self, body: Body, rounds: _Rounds, calls: int | None, note: str, place: Place) -> None:
-        count, texts, each_round = rounds
-        is_alternate, repeats = self._calculate is not None, self._repeats()
-        characters = body.most_characters(texts, is_alternate)
-        self._reading.spend(count * body.line_count, count * characters, sum(map(len, texts)), repeats, place)
-        if not body.line_count:
-            return
-        first = self._report.positions.for_expansion(body.origin, body.line_count, place.position, note)
-        lines = chain.from_iterable(enumerate(body.expand(values, calls, is_alternate), first) for values in each_round)
-        self._reading.enter(Frame(lines, len(self._conditions.open), 1 if body.may_exit else repeats * count), place)
+    def _enter_rounds(
+        self, body: Body, rounds: Iterable[Sequence[str]], calls: int | None, repeats: int, place: Place
+    ) -> None:
+        first = self._report.positions.for_expansion(body.origin, body.line_count, place.position, "repeated")
+        is_alternate = self._calculate is not None
+        lines = chain.from_iterable(enumerate(body.expand(values, calls, is_alternate), first) for values in rounds)
+        self._enter(body, lines, repeats, place)
+
+    def _enter(self, body: Body, lines: Iterator[Line], repeats: int, place: Place) -> None:
+        if body.line_count:
+            self._reading.enter(Frame(lines, len(self._conditions.open), repeats), place)
+
+    def _spend_on(self, body: Body, count: int, values: Sequence[str], place: Place) -> int:
+        """Counts so many rounds against the limits, and gives how often the body's lines are sure to be read."""
+        characters, repeats = count * body.most_characters(values, self._calculate is not None), self._repeats()
+        self._reading.spend(count * body.line_count, characters, sum(map(len, values)), repeats, place)
+        return 1 if body.may_exit else count * repeats
 
     def _repeats(self) -> int:
         """How often the present line is sure to be read. Under a condition, that is once."""
@@ -161,10 +159,14 @@ class Preprocessor:
         del self._macros[name]
 
     def _call(self, name: str, arguments: Arguments, place: Place) -> None:
-        if macro := self._macros[name]:
-            values = macro.bind(arguments, self._calculate)
-            self._expand(macro.body, _Rounds(1, values, [values]), self._calls, f"in macro {name}, called", place)
-            self._calls += 1
+        if not (macro := self._macros[name]):
+            return
+        body, values, note = macro.body, macro.bind(arguments, self._calculate), f"in macro {name}, called"
+        repeats = self._spend_on(body, 1, values, place)
+        first = self._report.positions.for_expansion(body.origin, body.line_count, place.position, note)
+        lines = body.expand(values, self._calls, self._calculate is not None)
+        self._enter(body, enumerate(lines, first), repeats, place)
+        self._calls += 1
 
     def _exit(self, arguments: Arguments, place: Place) -> None:
         arguments.finish()
@@ -180,7 +182,8 @@ class Preprocessor:
         arguments.finish()
         if count < 0:
             raise EncodeError(f"the count is negative ({count})", column)
-        self._expand(body, _Rounds(count, (), repeat((), count)), None, "repeated", place)
+        repeats = self._spend_on(body, count, (), place)
+        self._enter_rounds(body, repeat((), count), None, repeats, place)
 
     def _iterate(self, by_character: bool, arguments: Arguments, place: Place) -> None:
         lines = self._reading.read_block(_REPETITIONS, [".endr"], place)
@@ -196,7 +199,8 @@ class Preprocessor:
             given.pop()
         values = [value or "" for value in given]
         values = list("".join(values)) if by_character else values
-        self._expand(body, _Rounds(len(values), values, zip(values)), self._calls, "repeated", place)
+        repeats = self._spend_on(body, len(values), values, place)
+        self._enter_rounds(body, zip(values), self._calls, repeats, place)
 
     def _set_mode(self, is_alternate: bool, arguments: Arguments, place: Place) -> None:
         arguments.finish()
