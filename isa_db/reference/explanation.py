@@ -118,11 +118,9 @@ def _condition_text(word: str) -> str:
 
 def _possible_raises(view: Viewpoint, entry: Entry, mnemonic: str) -> tuple[Raise, ...]:
     """Without the cases that need a modifier which the GPU refuses."""
-    raises = view.counters.of_mnemonic(mnemonic)
-    slots = view.refused_slots(entry) if any(each.only_if for each in raises) else ()  # asking the codec is slow
-    refused = {view.catalog.assembler_classes[slot.assembler_class].keyword for slot in slots}
+    refused = {view.catalog.assembler_classes[slot.assembler_class].keyword for slot in view.refused_slots(entry)}
     return tuple(
         each._replace(only_if=tuple(word for word in each.only_if if word.removeprefix("!") not in refused))
-        for each in raises
+        for each in view.counters.of_mnemonic(mnemonic)
         if refused.isdisjoint(each.only_if)
     )

@@ -6,9 +6,11 @@ from typing import Any, TypeVar
 from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
+from isa_db.isa.formulas import formula_of
 from isa_db.isa.matrices import MatrixInstruction
 from isa_db.isa.ptx_requirements import ptx_requirement
-from isa_db.reference.explanation import Explanation, explain
+from isa_db.isa.traps import traps_of
+from isa_db.reference.explanation import explain
 from isa_db.reference.syntax import syntax_text
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
 from isa_db.sources.parts import Layout
@@ -26,25 +28,19 @@ class Describer:
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
         self._on_gpu: dict[tuple[object, ...], Description] = {}
-        self._explanations: dict[tuple[object, ...], Explanation] = {}
+        self._meanings: dict[tuple[object, ...], Description] = {}
 
     def describe(self, entry: Entry, mnemonic: str | None = None) -> Description:
         """`mnemonic` says which half of a pair the summary and the formula are about."""
-        catalog = self._catalog
+        catalog, mnemonic = self._catalog, mnemonic or entry.mnemonic
         views = self._views.every(entry)
         modes = [view.configuration for view in views] or catalog.modes(entry.mode_set_id)
         wave, hw_mode = (modes[0].wave, modes[0].hw_mode) if modes else (None, 0)
-        explained = [self._explain(view, entry, mnemonic) for view in views]
-        explained = explained or [self._explain(self._views.choose([entry]), entry, mnemonic)]
-        summary, formula = explained[0].summary, _agreed(each.formula for each in explained)
         description = {
             "name": entry.name,
             "mnemonic": entry.mnemonic,
             "second_mnemonic": entry.second_mnemonic,
-            "summary": summary and summary.text,
-            "formula": formula and formula.text,
-            "approximation": formula and formula.approximation,
-            "data_types": [each.name for each in explained[0].data_types],
+            **self._describe_meaning(entry, views, mnemonic),
             "number": entry.number,
             "num_operands": entry.num_operands,
             "num_defs": entry.num_defs,
@@ -67,33 +63,42 @@ class Describer:
         description |= {"min_sm": needs and needs.min_sm, "min_ptx": needs and needs.min_ptx}
         if not self._views.gpu:
             return description
-        key = *views, mnemonic or entry.mnemonic, entry.sched_class, bool(entry.num_defs)
+        key = *views, mnemonic, entry.sched_class, bool(entry.num_defs)
         if key not in self._on_gpu:
-            self._on_gpu[key] = self._describe_on_gpu(entry, views, explained)
+            self._on_gpu[key] = self._describe_on_gpu(entry, views, mnemonic or "")
         return description | self._on_gpu[key]
 
-    def _describe_on_gpu(self, entry: Entry, views: list[Viewpoint], explained: list[Explanation]) -> Description:
+    def _describe_on_gpu(self, entry: Entry, views: list[Viewpoint], mnemonic: str) -> Description:
         """A value on which the GPUs of a family differ is None."""
         modes = dict.fromkeys((view.configuration.wave, view.configuration.true16) for view in views)
         raised = [view.counters.of_record(entry) for view in views]
-        traps = dict.fromkeys(trap for each in explained for trap in each.traps)
+        matrices = [view.matrices.get(mnemonic) for view in views]
+        traps = dict.fromkeys(trap for view in views for trap in traps_of(self._catalog, mnemonic, view.configuration))
         return {
             "modes": [{"wave": wave, "true16": true16} for wave, true16 in modes] or None,
             "latency": _agreed(self._catalog.latency(entry, view.configuration.processor) for view in views),
             "counters": _agreed(list(dict.fromkeys(each.counter.name for each in raises)) for raises in raised),
             "wait": _agreed(map(wait_after, raised)),
-            "cycles": _agreed(each.matrix and each.matrix.cycles for each in explained),
-            "matrix": _agreed(each.matrix and _describe_matrix(each.matrix) for each in explained),
-            "hazards": list(dict.fromkeys(line.rule for each in explained for line in each.hazards)),
+            "cycles": _agreed(each and each.cycles for each in matrices),
+            "matrix": _agreed(each and _describe_matrix(each) for each in matrices),
+            "hazards": list(dict.fromkeys(line.rule for view in views for line in view.hazards.of(mnemonic))),
             "traps": [{"kind": trap.kind.value, "text": trap.text} for trap in traps],
         }
 
-    def _explain(self, view: Viewpoint | None, entry: Entry, mnemonic: str | None) -> Explanation:
-        mnemonic = mnemonic or entry.mnemonic
-        key = view, mnemonic, entry.layout_id is None and entry.id  # PTX has its types by record
-        if key not in self._explanations:
-            self._explanations[key] = explain(self._catalog, view, entry, mnemonic)
-        return self._explanations[key]
+    def _describe_meaning(self, entry: Entry, views: list[Viewpoint], mnemonic: str | None) -> Description:
+        first = views[0] if views else self._views.choose([entry])
+        key = first, *views, mnemonic, None if entry.layout_id else entry.id  # PTX has its types by record
+        if key not in self._meanings:
+            summary, formula, data_types, *_ = explain(self._catalog, first, entry, mnemonic)
+            others = (formula_of(self._catalog, mnemonic or "", view.configuration) for view in views[1:])
+            formula = _agreed([formula, *others])
+            self._meanings[key] = {
+                "summary": summary and summary.text,
+                "formula": formula and formula.text,
+                "approximation": formula and formula.approximation,
+                "data_types": [each.name for each in data_types],
+            }
+        return self._meanings[key]
 
     def _describe_operands(self, entry: Entry, hw_mode: int) -> list[Description] | None:
         catalog = self._catalog
