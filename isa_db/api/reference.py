@@ -46,10 +46,14 @@ class LookingUp(Opened):
 
     def diff(self, old: str, new: str, mattr: str | None = None, wave: int | None = None) -> GpuDiff:
         """The mnemonics that GPU `new` added, removed, renamed and changed."""
+        from isa_db.isa.definitions import names_a_gpu
         from isa_db.isa.presence import Presence
         from isa_db.reference.compare.gpus import ComparedGpu, compare_gpus
 
-        catalog = self._catalog_of(old)
+        catalog, other = self._catalog_of(old), self._catalog_of(new)
+        if other is not catalog and names_a_gpu(catalog, old) and names_a_gpu(other, new):
+            ours, theirs = catalog.table_set.target, other.table_set.target
+            raise IsadbError(f"{old} is a GPU of {ours} and {new} one of {theirs}, which share no instructions")
         diff = compare_gpus(
             catalog, *(ComparedGpu(catalog, Presence(catalog, each, mattr, wave)) for each in (old, new))
         )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, wraps
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
-from isa_db.isa.gpus import Configuration, GpuMode, GpuNames
+from isa_db.isa.gpus import Configuration, GpuMode, GpuNames, gpu_names
 from isa_db.sources.parts import AssemblerClass, Field, Layout, Operand, Slot
 from isa_db.store import inheritance
 from isa_db.store.table_sets import TableSet, default_source
@@ -121,7 +121,7 @@ class Catalog:
 
     @cached_property
     def gpu_names(self) -> GpuNames:
-        return GpuNames(self.table_set)
+        return gpu_names(self.table_set)
 
     @cached_property
     def lists_every_gpu(self) -> bool:
@@ -179,18 +179,29 @@ class Catalog:
         where = "".join(f" AND {column} = ?" for column in equal)
         select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
         here = self.mode_sets(mode_id)
-        rows = self.rows(select, self.table_set.id, *equal.values())
+        rows = self._rows_of_all_modes(select, tuple(equal.values()))
         return [row[1:] for row in rows if row[0] in here or row[0] is None]
+
+    @per_catalog
+    def _rows_of_all_modes(self, select: str, values: tuple[object, ...]) -> list[Any]:
+        return self.rows(select, self.table_set.id, *values)
 
     def curated_rows(self, table: str, columns: str, configuration: Configuration, /, **equal: object) -> list[Any]:
         """As `rows_in_mode`, for a table of facts beyond LLVM's, which an imported source borrows."""
         mode = configuration.processor, configuration.wave, configuration.true16
-        mode_id = configuration.mode_id if self.curated is self else self.curated._mode_ids.get(mode)
+        mode_id = configuration.mode_id if self.curated is self else self.curated._nearest_mode(*mode)
         return self.curated.rows_in_mode(table, columns, mode_id, **equal)
 
-    @cached_property
-    def _mode_ids(self) -> dict[tuple[str, int | None, bool | None], int]:
-        return {(mode.processor, mode.wave, mode.true16): mode.id for mode in self._all_modes.values()}
+    def processors_named(self, name: str) -> set[str]:
+        """An imported source has a code name, such as tonga, as a processor of its own."""
+        return self.gpu_names.processors.get(name, set())
+
+    @per_catalog
+    def _nearest_mode(self, processor: str, wave: int | None, true16: bool | None) -> int | None:
+        """For another source's configuration, in which None leaves the choice to the default."""
+        modes = (mode for mode in self._all_modes.values() if mode.processor in self.processors_named(processor))
+        fitting = [mode for mode in modes if wave in (None, mode.wave) and true16 in (None, mode.true16)]
+        return max(fitting, key=lambda mode: mode.is_default).id if fitting else None
 
     @_shared
     def flags(self, list_id: int) -> tuple[str, ...]:

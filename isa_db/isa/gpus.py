@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
@@ -192,8 +192,9 @@ def configure(table_set: TableSet, name: str, mattr: str | None = None, wave: in
     return resolve_gpu(table_set, name, mattr, wave).configuration()
 
 
-def gpu_names(table_set: TableSet) -> list[str]:
-    return list(GpuNames(table_set).processors)
+@lru_cache(maxsize=4)
+def gpu_names(table_set: TableSet) -> GpuNames:
+    return GpuNames(table_set)
 
 
 class _Formulas:
@@ -264,7 +265,7 @@ def _find_processors(table_set: TableSet, name: str) -> list[_Processor]:
     processors, key = _processors(table_set), name_key(name)
     if found := [processor for processor in processors if name_key(processor.name) == key]:
         return [processor for processor in found if processor.name == name] or found
-    names = GpuNames(table_set)
+    names = gpu_names(table_set)
     covered = names.processors.get(names.find(name) or "", set())
     if found := [processor for processor in processors if processor.name in covered]:
         return found

@@ -52,7 +52,7 @@ class Presence:
         plain = resolve_gpu(catalog.table_set, name.partition(":")[0]) if mattr or wave else self.choice
         self._may_be_custom = bool(mattr)
         self.hw_modes = {mode.hw_mode for mode in self.choice.modes}
-        self.modes = _modes_clause(self.choice, plain)  # over mode `m` and processor `g`
+        self.modes = _modes_clause(catalog, self.choice, plain)  # over mode `m` and processor `g`
 
     @cached_property
     def configurations(self) -> list[Configuration]:
@@ -158,8 +158,12 @@ def _mode_ids(configurations: Sequence[Configuration]) -> str:
     return is_in("m.id", (each.mode_id for each in configurations if each.mode_id is not None))
 
 
-def _modes_clause(choice: GpuChoice, plain: GpuChoice) -> str:
-    clauses = [is_in("g.name", choice.processors)]
+def _modes_clause(catalog: Catalog, choice: GpuChoice, plain: GpuChoice) -> str:
+    """A source without modes asks those of the one that lends it facts, which may have other names."""
+    names = list(choice.processors)
+    if catalog.curated is not catalog:
+        names += [lent for name in choice.processors for lent in sorted(catalog.curated.processors_named(name))]
+    clauses = [is_in("g.name", names)]
     every = [mode for mode in plain.modes if mode.processor in choice.processors]
     if (waves := {mode.wave for mode in choice.modes}) != {mode.wave for mode in every}:
         clauses.append(is_in("m.wave", sorted(filter(None, waves))))

@@ -49,3 +49,10 @@ def test_refusals(db):
         db.codec("gfx1030").encode("v_add_f32 v1")
     with pytest.raises(isa_db.AssemblyError, match=":2:"):
         db.assemble("s_nop 0\ns_nope", "gfx1030")
+
+
+def test_gpus_of_two_targets_are_not_compared(db):
+    with pytest.raises(isa_db.IsadbError, match="share no instructions"):
+        db.diff("gfx90a", "sm_80")
+    with pytest.raises(isa_db.IsadbError, match="unknown GPU 'sm_8'"):
+        db.diff("sm_80", "sm_8")

@@ -61,32 +61,43 @@ def _items(pattern: str) -> list[_Item]:
 
 
 def occurs(words: list[Word], *patterns: str) -> bool:
-    possible = (_items(pattern) for pattern in patterns if _may_occur(pattern, words))
+    present = _symbols_of(words)
+    possible = (_items(pattern) for pattern in patterns if _may_occur(pattern, present))
     return any(_match(items, words[start:]) for items, start in product(possible, range(len(words))))
 
 
-def _may_occur(pattern: str, words: list[Word]) -> bool:
+def _symbols_of(words: list[Word]) -> set[str]:
+    return {"ANY", "_"}.union(*(word.readings for word in words))
+
+
+def _may_occur(pattern: str, present: set[str]) -> bool:
     """A quick test, which rules out most patterns."""
-    present = {"ANY", "_"}.union(*(word.readings for word in words))
-    needed = (
-        text.strip("()").partition("-")[0].partition("+")[0]
-        for text in pattern.upper().split()
-        if text[-1] not in "?*" and text[0] != "!"
-    )
-    return not any(present.isdisjoint(text.split("|")) for text in needed)
+    for text in pattern.upper().split():
+        is_needed = text[-1] not in "?*" and text[0] != "!"
+        if is_needed and present.isdisjoint(text.strip("()").partition("-")[0].partition("+")[0].split("|")):
+            return False
+    return True
 
 
 def rewrite(words: list[Word], rules: list[list[Rule]]) -> list[Word]:
     """Applies each list of rules in order. Those of a list take turns until none fits."""
+    present = _symbols_of(words)
     for turns in rules:
-        while rewritten := next(filter(None, (_apply(each, words) for each in turns)), None):
-            words = rewritten
+        while rewritten := _apply_first(turns, words, present):
+            words, present = rewritten, _symbols_of(rewritten)
     return words
+
+
+def _apply_first(rules: list[Rule], words: list[Word], present: set[str]) -> list[Word] | None:
+    for rule in rules:
+        if _may_occur(rule.pattern, present) and (rewritten := _apply(rule, words)):
+            return rewritten
+    return None
 
 
 def _apply(rule: Rule, words: list[Word]) -> list[Word] | None:
     tried = set()  # so that a rule which declines cannot be had by overlooking an optional word before it
-    for start in range(len(words) if _may_occur(rule.pattern, words) else 0):
+    for start in range(len(words)):
         if not (runs := _match(_items(rule.pattern), words[start:])):
             continue
         taken = [place for place, (item, run) in enumerate(runs) if run and item.text[0] != "("]
