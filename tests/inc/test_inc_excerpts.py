@@ -363,18 +363,25 @@ def test_a_link_to_itself_is_refused(tmp_path):
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
 def test_an_import_with_processors_still_borrows_the_bundled_facts(isadb, tmp_path, is_upgraded):
+    """As in LLVM's own table, gfx1100 has no wave size, and the code name tonga is a processor."""
+    masks = {"gfx900": 2, "gfx1100": 0, "tonga": 2}
+    processors = "".join(f'{{ "{gpu}", {MASK % mask}, &ToyModel }},\n' for gpu, mask in masks.items())
+    rows = SUBTARGET_ENUM + SUBTARGET_10 + processors + MATCH_ROW.replace("ld.64", "ds_nop") % "None"
     excerpt, db = tmp_path / "rows.txt", tmp_path / "my.db"
-    rows = SUBTARGET_ENUM + SUBTARGET_10 + MATCH_ROW.replace("ld.64", "s_nop") % "None"
-    excerpt.write_text(rows.replace("Toy", "AMDGPU").replace("toy2", "gfx900"))
-    assert isadb("import", excerpt, "--db", db, "--source", "fork").exit_code == 0
+    excerpt.write_text(rows.replace("Toy", "AMDGPU"))
+    fork = "--db", db, "--source", "fork"
+    assert isadb("import", excerpt, *fork).exit_code == 0
     if is_upgraded:
         with closing(sqlite3.connect(db)) as connection, connection:
             connection.execute("UPDATE table_set SET edition = 1 WHERE source = 'fork'")
 
-    def summary(*where):
-        return json.loads(isadb("show", "s_nop", "--gpu", "gfx900", "--format", "json", *where).stdout)[0]["summary"]
+    def summary(*options):
+        return json.loads(isadb("show", "ds_nop", "--format", "json", *options).stdout)[0]["summary"]
 
-    assert summary("--db", db, "--source", "fork") == summary() is not None
+    for gpu in masks:
+        assert summary("--gpu", gpu, *fork) == summary("--gpu", gpu) is not None
+    found = isadb("query", "--where", "counter = lgkmcnt", "--gpu", "tonga", "--format", "names", *fork)
+    assert found.stdout == "LD_64\n"
 
 
 def test_a_folder_of_excerpts(tmp_path):
