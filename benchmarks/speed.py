@@ -59,8 +59,8 @@ def race(title: str, ours: list[object], peer_name: str, peer: list[object], rou
 
 
 def race_listing(title: str, files: list[Path]) -> None:
-    race(title, [ISADB, "decode", *files], "llvm-objdump", [*OBJDUMP, *files], 7)
-    race("  on one core", [*ONE_CORE, ISADB, "decode", *files], "llvm-objdump", [*OBJDUMP, *files], 7)
+    race(title, [ISADB, "decode", *files], "llvm-objdump", [*OBJDUMP, *files], 15)
+    race("  on one core", [*ONE_CORE, ISADB, "decode", *files], "llvm-objdump", [*OBJDUMP, *files], 15)
 
 
 def embedded(library: str, gpu: str) -> Iterator[memoryview]:

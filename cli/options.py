@@ -60,6 +60,6 @@ Wave = Annotated[int | None, typer.Option("--wave", metavar="32|64", help="The w
 
 
 def open_api(db: str | None, source: str | None = None, target: str | None = None) -> Database:
-    """With a progress bar if the bundled database has to be built first."""
-    with progress_bar("Building the database (once)") as progress:
+    """With a progress bar if the bundled database has to be built first, or the user's upgraded."""
+    with progress_bar("Upgrading the database" if db else "Building the database (once)") as progress:
         return Database(db, source=source, target=target, progress=progress)

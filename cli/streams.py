@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated, TextIO
 
@@ -74,7 +75,7 @@ def printable(text: str) -> str:
 
 def _answer(stream: TextIO, answer: Callable[[str], str]) -> bool:
     is_clean, write = True, sys.stdout.write
-    while line := stream.readline(MAX_LINE + 1):
+    for line in iter(partial(stream.readline, MAX_LINE + 1), ""):
         try:
             if len(line) > MAX_LINE:
                 while line and not line.endswith("\n"):

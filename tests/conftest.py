@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 import sample_tables
 
+from isa_db import open_database
 from isa_db.cli.main import main
 
 
@@ -22,6 +23,12 @@ def _private_cache(tmp_path_factory, worker_id):
         patch.setenv("ISADB_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))  # built once
         patch.delenv("ISADB_DB", raising=False)
         yield
+
+
+@pytest.fixture(scope="session")
+def db(_private_cache):
+    with open_database() as database:
+        yield database
 
 
 def _stream(content=b""):

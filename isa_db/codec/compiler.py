@@ -59,8 +59,3 @@ class Compiler:
         operand = None if slot.operand is None else subject.operands[slot.operand]
         piece = kind(Site(subject, slot.assembler_class, operand, foldable))
         return self._pieces.setdefault((kind, *vars(piece).values()), piece)
-
-    def fixed_bits(self, record: RealEntry) -> int:
-        """The instruction with every operand zero."""
-        layout = self.gpu.layouts[record.layout_id]
-        return layout.base | (layout.fields["opcode"].put(record.opcode) if "opcode" in layout.fields else 0)

@@ -28,7 +28,7 @@ class Candidate:
         self.compiled: Printer | None = None
         layout = decoder.gpu.layouts[record.layout_id]
         self.mask = layout.mask
-        self.match = decoder.compiler.fixed_bits(record) & layout.mask
+        self.match = decoder.gpu.fixed_bits(record) & layout.mask
         self.rank = decode_rank(decoder.gpu.catalog, record, decoder.gpu.configuration)
 
     def printer(self) -> Printer:

@@ -66,7 +66,7 @@ class Form:
     def pieces(self) -> list[Piece]:
         compiler = self._compiler
         self._template = compiler.template(self.record)
-        self._base = compiler.fixed_bits(self.record)
+        self._base = compiler.gpu.fixed_bits(self.record)
         self._size = self._template.subject.layout.size
         pieces = [piece for _, piece in compiler.pieces(self._template.subject, self._row.slot_list_id, self._foldable)]
         formats = [partial(each.arrange, index=n) for n, each in enumerate(pieces) if isinstance(each, BufferFormat)]

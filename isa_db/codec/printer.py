@@ -95,7 +95,7 @@ class Printer:
         self.unused = ones(8 * self._size) & ~subject.layout.mask
         for _, piece in template.printed:
             self.unused &= ~piece.mask
-        self._unused_value = compiler.fixed_bits(record) & self.unused
+        self._unused_value = compiler.gpu.fixed_bits(record) & self.unused
         self._details = RecordDetails(template, record, lambda word: self.show_pieces(word)[0], self.unused)
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts

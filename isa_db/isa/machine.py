@@ -139,6 +139,11 @@ class Machine:
     def record(self, name: str) -> RealEntry | None:
         return next(iter(self._records("r.name = ?", name)), None)
 
+    def fixed_bits(self, record: RealEntry) -> int:
+        layout = self.catalog.layout(record.layout_id)
+        assert layout
+        return layout.fixed_bits(record.opcode)
+
     def records(self) -> list[RealEntry]:
         """Every record that this GPU has."""
         return list(filter(self._verdicts.has, self._records(self._may_be_here)))

@@ -67,14 +67,14 @@ class CodeObject:
 
     @cached_property
     def _descriptor_bytes(self) -> dict[str, bytes]:
-        from isa_db.objects.descriptor import SIZE, SYMBOL_SUFFIX
+        from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX
 
         found = {}
         for symbol in self.value.symbols:
-            if symbol.name.endswith(SYMBOL_SUFFIX) and symbol.section >= 0:
-                data = self.value.sections[symbol.section].data[symbol.offset : symbol.offset + SIZE]
-                found[symbol.name.removesuffix(SYMBOL_SUFFIX)] = bytes(data)
-        return {kernel: data for kernel, data in found.items() if len(data) == SIZE}
+            if symbol.name.endswith(DESCRIPTOR_SUFFIX) and symbol.section >= 0:
+                data = self.value.sections[symbol.section].data[symbol.offset : symbol.offset + DESCRIPTOR_SIZE]
+                found[symbol.name.removesuffix(DESCRIPTOR_SUFFIX)] = bytes(data)
+        return {kernel: data for kernel, data in found.items() if len(data) == DESCRIPTOR_SIZE}
 
 
 class BareCode(CodeObject):

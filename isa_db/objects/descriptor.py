@@ -9,9 +9,8 @@ from isa_db.isa.catalog import Catalog
 from isa_db.isa.descriptor import DescriptorField, descriptor_fields, gpus_with_directive
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.limits import limits_of
-from isa_db.objects.model import DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX
+from isa_db.objects.model import DESCRIPTOR_SIZE
 
-SIZE, SYMBOL_SUFFIX = DESCRIPTOR_SIZE, DESCRIPTOR_SUFFIX
 DIRECTIVE_PREFIX = ".amdhsa_"
 
 _ENTRY = "kernel_code_entry_byte_offset"

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
-from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
 from isa_db.isa.formulas import formula_of
@@ -13,7 +12,6 @@ from isa_db.isa.traps import traps_of
 from isa_db.reference.explanation import explain
 from isa_db.reference.syntax import syntax_text
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
-from isa_db.sources.parts import Layout
 
 Description = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -134,18 +132,9 @@ class Describer:
             "opcode": entry.opcode,
             "size": layout.size,
             "mask": None if mask is None else hex(mask),
-            "match": None if mask is None else hex(fixed_bits(layout, entry.opcode) & mask),
+            "match": None if mask is None else hex(layout.fixed_bits(entry.opcode) & mask),
             "fields": self._fields[entry.layout_id],
         }
-
-
-def fixed_bits(layout: Layout, opcode: int | None) -> int:
-    """What the encoder writes when every operand is zero."""
-    bits = layout.base
-    for field in layout.fields or ():
-        if field.name == "opcode":
-            bits |= (((opcode or 0) >> field.value_lsb) & ones(field.width)) << field.lsb
-    return bits
 
 
 def _describe_matrix(matrix: MatrixInstruction) -> Description:

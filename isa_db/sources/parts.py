@@ -53,6 +53,14 @@ class Layout(NamedTuple):
     mask: int | None = None  # the bits that identify the instruction, the opcode's too
     fields: tuple[Field, ...] | None = None
 
+    def fixed_bits(self, opcode: int | None) -> int:
+        """What the encoder writes for this opcode when every operand is zero."""
+        bits = self.base
+        for field in self.fields or ():
+            if field.name == "opcode":
+                bits |= (((opcode or 0) >> field.value_lsb) % (1 << field.width)) << field.lsb
+        return bits
+
 
 def opcode_fields(opcode_mask: int) -> tuple[Field, ...]:
     """The widest run of bits is the opcode's low part; a bit that a later GPU added elsewhere is its top."""

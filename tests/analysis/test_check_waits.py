@@ -10,23 +10,15 @@ import mutations
 import pytest
 from support import require_tool
 
-from isa_db import Database
-
 with (Path(__file__).parent / "waits.tsv").open(encoding="utf-8") as file:
     CASES = defaultdict(list)
     for gpu, *case in list(csv.reader(file, delimiter="\t"))[1:]:
         CASES[gpu].append(case)
 
 
-@pytest.fixture(scope="module")
-def database():
-    with Database() as opened:
-        yield opened
-
-
-def wait_errors(database, texts, gpu):
+def wait_errors(db, texts, gpu):
     found = [[] for _ in texts]
-    for error in mutations.errors(database, texts, gpu):
+    for error in mutations.errors(db, texts, gpu):
         if error.rule == "wait":
             found[int(error.place.file)].append((error.place.line, error.fix))
     return found
@@ -37,8 +29,8 @@ def with_fix(program, fix):
 
 
 @pytest.mark.parametrize("gpu", CASES)
-def test_each_fault_is_found_at_its_line_with_its_fix(database, gpu):
-    found = wait_errors(database, [with_fix(program, "") for program, _, _ in CASES[gpu]], gpu)
+def test_each_fault_is_found_at_its_line_with_its_fix(db, gpu):
+    found = wait_errors(db, [with_fix(program, "") for program, _, _ in CASES[gpu]], gpu)
     expected = {
         case: [] if fix == "-" else [(program.partition("!")[0].count("|") + 1, fix.replace(" | ", "\n"))]
         for program, fix, case in CASES[gpu]
@@ -47,15 +39,15 @@ def test_each_fault_is_found_at_its_line_with_its_fix(database, gpu):
 
 
 @pytest.mark.parametrize("gpu", CASES)
-def test_a_fix_mends_and_a_looser_one_does_not(database, gpu):
+def test_a_fix_mends_and_a_looser_one_does_not(db, gpu):
     faulty = [(program, fix) for program, fix, case in CASES[gpu] if fix != "-"]
-    assert not any(wait_errors(database, [with_fix(*each) for each in faulty], gpu))
+    assert not any(wait_errors(db, [with_fix(*each) for each in faulty], gpu))
     looser = [
         with_fix(program, re.sub(r"\d+", lambda count: str(int(count[0]) + 1), fix, count=1))
         for program, fix in faulty
         if "(14)" not in fix and "_lds" not in program  # a full counter, and counts that depend on addresses
     ]
-    assert all(wait_errors(database, looser, gpu))
+    assert all(wait_errors(db, looser, gpu))
 
 
 @pytest.mark.parametrize(
@@ -71,39 +63,39 @@ def test_a_fix_mends_and_a_looser_one_does_not(database, gpu):
         ("ds_read_b32 v0, v1 | global_load_lds_dword v[2:3], off | s_waitcnt lgkmcnt(1) | v_mov_b32 v1, v0", "LLVM"),
     ],
 )
-def test_what_cannot_be_known_is_one_warning(database, program, words):
-    (finding,) = [each for each in database.check(with_fix(program, "").encode(), "gfx942") if each.rule == "wait"]
+def test_what_cannot_be_known_is_one_warning(db, program, words):
+    (finding,) = [each for each in db.check(with_fix(program, "").encode(), "gfx942") if each.rule == "wait"]
     assert finding.severity == "warning"
     assert words in finding.message
 
 
-def test_a_split_workgroup_has_no_lds_to_wait_for(database):
+def test_a_split_workgroup_has_no_lds_to_wait_for(db):
     text = """k: flat_load_dword v0, v[2:3]\ns_waitcnt vmcnt(0)\nv_mov_b32 v1, v0\ns_endpgm\n.rodata\n.amdhsa_kernel k
         .amdhsa_next_free_vgpr 4\n.amdhsa_next_free_sgpr 0\n.amdhsa_accum_offset 4\n.amdhsa_tg_split {}
         .end_amdhsa_kernel"""
-    assert wait_errors(database, [text.format(0), text.format(1)], "gfx90a") == [[(3, "s_waitcnt lgkmcnt(0)")], []]
+    assert wait_errors(db, [text.format(0), text.format(1)], "gfx90a") == [[(3, "s_waitcnt lgkmcnt(0)")], []]
 
 
 @pytest.mark.parametrize(
     ("gpu", "file"),
     [("gfx803", "special.cl"), ("gfx942", "memory.cl"), ("gfx1100", "pixel.ll"), ("gfx1201", "special.cl")],
 )
-def test_compiled_code_is_clean_until_a_wait_is_taken_out(database, gpu, file):
+def test_compiled_code_is_clean_until_a_wait_is_taken_out(db, gpu, file):
     for tool in "clang-22", "llc-22", "opt-22":
         require_tool(tool)
     assembly = mutations.with_only_needed_waits(mutations.to_ir(Path(__file__).parent / "kernels" / file, gpu), gpu)
-    assert mutations.errors(database, [assembly], gpu) == []
+    assert mutations.errors(db, [assembly], gpu) == []
     waits = [each for each in mutations.mutants(assembly) if each.kind == "wait"]
     assert waits
-    assert mutations.missed(database, random.Random(0).sample(waits, min(len(waits), 20)), gpu) == []
+    assert mutations.missed(db, random.Random(0).sample(waits, min(len(waits), 20)), gpu) == []
 
 
-def test_the_fixes_mend_compiled_code_that_lost_every_wait(database):
+def test_the_fixes_mend_compiled_code_that_lost_every_wait(db):
     require_tool("llc-22")
     assembly = mutations.llc(mutations.to_ir(mutations.KERNELS[-1], "gfx1250"), "gfx1250", None)
     lines = [line for line in assembly.splitlines() if not re.match(r"\s*s_wait_\w+cnt", line)]
-    (errors,) = wait_errors(database, ["\n".join(lines)], "gfx1250")
+    (errors,) = wait_errors(db, ["\n".join(lines)], "gfx1250")
     assert len(errors) > 10
     for line, fix in errors:
         lines[line - 1] = f"{fix}\n{lines[line - 1]}"
-    assert wait_errors(database, ["\n".join(lines)], "gfx1250") == [[]]
+    assert wait_errors(db, ["\n".join(lines)], "gfx1250") == [[]]

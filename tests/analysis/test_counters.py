@@ -4,18 +4,11 @@ import fnmatch
 
 import pytest
 
-from isa_db import Database
 from isa_db.isa.counters import Counters, wait_after
 from isa_db.sources.curated.scope import expand_braces
 from isa_db.tsv import read_table
 
 GPUS = "gfx600", "gfx700", "gfx803", "gfx90a", "gfx950", "gfx1030", "gfx1151", "gfx1201", "gfx1250"
-
-
-@pytest.fixture(scope="module")
-def database():
-    with Database() as opened:
-        yield opened
 
 
 def counters_of(codec):
@@ -38,16 +31,16 @@ def counters_of(codec):
         ("gfx1250", "v_add_f32 v0, v1, v2", "", ""),
     ],
 )
-def test_what_an_instruction_raises(database, gpu, line, names, wait):
-    codec = database.codec(gpu)
+def test_what_an_instruction_raises(db, gpu, line, names, wait):
+    codec = db.codec(gpu)
     raises = counters_of(codec).of_record(codec.machine.record(codec.assemble(line).record))
     assert [each.counter.name for each in raises] == names.split()
     assert "".join(wait_after(raises)) == wait
 
 
 @pytest.mark.parametrize("gpu", GPUS)
-def test_every_record_that_llvm_counts_raises_a_counter(database, gpu):
-    codec = database.codec(gpu)
+def test_every_record_that_llvm_counts_raises_a_counter(db, gpu):
+    codec = db.codec(gpu)
     counters, catalog = counters_of(codec), codec.machine.catalog
     counted = [
         record
@@ -61,8 +54,8 @@ def test_every_record_that_llvm_counts_raises_a_counter(database, gpu):
 
 
 @pytest.mark.parametrize("gpu", GPUS)
-def test_the_wait_of_each_counter_assembles_and_reads_back(database, gpu):
-    codec = database.codec(gpu)
+def test_the_wait_of_each_counter_assembles_and_reads_back(db, gpu):
+    codec = db.codec(gpu)
     counters = counters_of(codec)
     for counter in counters.by_name.values():
         wait = codec.decode(codec.encode(counter.wait(counter.most - 1)))

@@ -8,7 +8,6 @@ import hazard_sweep
 import pytest
 from support import require_tool
 
-from isa_db import Database
 from isa_db.tsv import read_table
 
 with (Path(__file__).parent / "hazard_cases.tsv").open() as file:
@@ -24,12 +23,6 @@ k: s_load_dword s4, s[0:1], 0
   .amdhsa_next_free_sgpr 8
 .end_amdhsa_kernel
 """
-
-
-@pytest.fixture(scope="module")
-def db():
-    with Database() as database:
-        yield database
 
 
 def hazards(db, text, gpu=None):

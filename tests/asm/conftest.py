@@ -5,15 +5,9 @@ import isa_db
 
 
 @pytest.fixture(scope="session")
-def database(_private_cache):
-    with isa_db.Database() as opened:
-        yield opened
-
-
-@pytest.fixture(scope="session")
-def assemble(database):
+def assemble(db):
     def run(source, gpu="gfx1030", **options):
-        return database.assembly(source, gpu, name="f.s", **options)
+        return db.assembly(source, gpu, name="f.s", **options)
 
     return run
 

@@ -133,12 +133,12 @@ def test_the_symbols_of_other_targets_have_values_but_count_as_undefined(assembl
 
 
 @pytest.mark.parametrize("value", ["1", 1.5, 1 << 64])
-def test_a_given_symbol_is_a_number_of_64_bits(database, tmp_path, value):
+def test_a_given_symbol_is_a_number_of_64_bits(db, tmp_path, value):
     (tmp_path / "k.s").write_text("s_endpgm")
     with pytest.raises(IsadbError, match="whole number of 64 bits for 'N'"):
-        database.assemble("s_endpgm", "gfx900", defsym={"N": value})
+        db.assemble("s_endpgm", "gfx900", defsym={"N": value})
     with pytest.raises(IsadbError, match="whole number of 64 bits for 'N'"):
-        list(database.kernels(tmp_path / "k.s", "gfx900", defsym={"N": value}))
+        list(db.kernels(tmp_path / "k.s", "gfx900", defsym={"N": value}))
 
 
 def test_a_refusal_pickles(assemble):

@@ -23,8 +23,8 @@ def kernel(name="k", **fields):
     return f".text\n{name}: s_endpgm\n.rodata\n.amdhsa_kernel {name}\n{lines}.end_amdhsa_kernel\n"
 
 
-def layout_of(database, gpu):
-    machine = database.codec(gpu).machine
+def layout_of(db, gpu):
+    machine = db.codec(gpu).machine
     return DescriptorLayout(machine.catalog, machine.configuration)
 
 
@@ -45,11 +45,11 @@ def random_fields(layout, chance):
 
 
 @pytest.mark.parametrize("gpu", GPUS)
-def test_llvm_writes_the_same_descriptors_and_they_read_back(database, llvm, gpu):
-    layout, chance = layout_of(database, gpu), random.Random(gpu)
+def test_llvm_writes_the_same_descriptors_and_they_read_back(db, llvm, gpu):
+    layout, chance = layout_of(db, gpu), random.Random(gpu)
     choices = [random_fields(layout, chance) for _ in range(30)]
     source = "".join(kernel(f"k{index}", **fields) for index, fields in enumerate(choices))
-    assert contents(database.build(source, gpu, format="object")) == contents(llvm.assemble(source, gpu).read_bytes())
+    assert contents(db.build(source, gpu, format="object")) == contents(llvm.assemble(source, gpu).read_bytes())
     for fields in choices:
         descriptor = layout.read(layout.write(fields))
         assert descriptor.is_exact
@@ -57,21 +57,21 @@ def test_llvm_writes_the_same_descriptors_and_they_read_back(database, llvm, gpu
         assert 0 <= descriptor.vgprs - fields["next_free_vgpr"] <= 16
 
 
-def test_every_rule_covers_a_gpu_and_no_two_fields_share_a_bit(database):
-    assert database.sql("SELECT count(*) FROM descriptor_field") == [(len(read_table("descriptor")),)]
+def test_every_rule_covers_a_gpu_and_no_two_fields_share_a_bit(db):
+    assert db.sql("SELECT count(*) FROM descriptor_field") == [(len(read_table("descriptor")),)]
     for gpu in GPUS:
-        fields = layout_of(database, gpu).fields.values()
+        fields = layout_of(db, gpu).fields.values()
         bits = [field.lsb + bit for field in fields for bit in range(field.width or 0)]
         assert len(bits) == len(set(bits))
 
 
-def test_reading_names_what_the_bytes_declare(database):
+def test_reading_names_what_the_bytes_declare(db):
     data = bytes.fromhex("00100000 20000000 18000000 00000000 00f0ffffffffffff" + "00" * 20)
     data += bytes.fromhex("07000000 8400ac00 84000000 0800 0000 00000000")
-    descriptor = layout_of(database, "gfx90a").read(data)
+    descriptor = layout_of(db, "gfx90a").read(data)
     assert descriptor[1:] == (True, -4096, 64, 40, 24, 4096, 32)
     assert {".amdhsa_accum_offset 32", ".amdhsa_user_sgpr_kernarg_segment_ptr 1"} < set(descriptor.directives())
-    assert not layout_of(database, "gfx90a").read(data[:-1] + b"\1").is_exact
+    assert not layout_of(db, "gfx90a").read(data[:-1] + b"\1").is_exact
 
 
 @pytest.mark.parametrize(
@@ -134,12 +134,12 @@ SCALARS = {
 }  # fmt: skip
 
 
-def test_metadata_is_typed_and_packed_as_llvm_does(database, llvm):
+def test_metadata_is_typed_and_packed_as_llvm_does(db, llvm):
     text = HEAD + f"z: [{', '.join(SCALARS)}] ; a comment\nb:\na: {{2: x, -1: y, Z: z}}\n"
     source = f".amdgpu_metadata\n{text}.end_amdgpu_metadata\n"
-    (document,) = read_metadata(database.assembly(source, "gfx900").object.notes)
+    (document,) = read_metadata(db.assembly(source, "gfx900").object.notes)
     assert (document["z"], document["b"]) == (list(SCALARS.values()), [])
-    assert contents(database.build(source, "gfx900", format="object")) == contents(
+    assert contents(db.build(source, "gfx900", format="object")) == contents(
         llvm.assemble(source, "gfx900").read_bytes()
     )
 

@@ -175,16 +175,16 @@ def test_incbin(assemble, folder):
     assert assemble(source, include=[folder]).section_data() == b"abcdefgh" + b"gh" + b"bc" + b"a" + b"h"
 
 
-def test_the_api_reads_only_inside_the_folders_given(database, folder, monkeypatch):
+def test_the_api_reads_only_inside_the_folders_given(db, folder, monkeypatch):
     monkeypatch.chdir(folder)
     (folder / "link.bin").symlink_to(folder.parent / "secret.bin")
     for directive in (".include", ".incbin"):
         with pytest.raises(AssemblyError, match="no folder was given"):
-            database.assemble(f'{directive} "table.bin"', "gfx900")
+            db.assemble(f'{directive} "table.bin"', "gfx900")
         for name in ("../secret.bin", folder.parent / "secret.bin", "link.bin"):
             with pytest.raises(AssemblyError, match="outside the folders"):
-                database.assemble(f'{directive} "{name}"', "gfx900", include=[folder])
-    assert database.assembly('.incbin "link.bin"', include=[folder], confine=False).section_data() == b"secret"
+                db.assemble(f'{directive} "{name}"', "gfx900", include=[folder])
+    assert db.assembly('.incbin "link.bin"', include=[folder], confine=False).section_data() == b"secret"
 
 
 def test_a_file_that_includes_itself_meets_the_limit(errors, folder):

@@ -56,16 +56,16 @@ FRAGMENTS = {
 }
 
 
-def assert_same_as_llvm(database, llvm, source, gpu, mattr=None):
-    assembly = database.assembly(source, gpu, mattr)
+def assert_same_as_llvm(db, llvm, source, gpu, mattr=None):
+    assembly = db.assembly(source, gpu, mattr)
     made = llvm.assemble(source + "\n", gpu, f"-mattr={mattr or ''}")
     assert contents(assembly.relocatable()) == contents(made.read_bytes())
     assert contents(assembly.code_object()) == contents(llvm.make("ld.lld-22", "-shared", made).read_bytes())
 
 
 @pytest.mark.parametrize("name", FRAGMENTS)
-def test_fragment(database, llvm, name):
-    assert_same_as_llvm(database, llvm, FRAGMENTS[name], "gfx1010" if name == "branches" else "gfx900")
+def test_fragment(db, llvm, name):
+    assert_same_as_llvm(db, llvm, FRAGMENTS[name], "gfx1010" if name == "branches" else "gfx900")
 
 
 @pytest.mark.parametrize(
@@ -78,16 +78,16 @@ def test_fragment(database, llvm, name):
         ("gfx1250", 6, "-O2"),
     ],
 )
-def test_compiled_code(database, llvm, gpu, version, flags):
+def test_compiled_code(db, llvm, gpu, version, flags):
     options = "--target=amdgcn-amd-amdhsa", f"-mcpu={gpu}", f"-mcode-object-version={version}", *flags.split()
     source = llvm.make("clang-22", *options, "-nogpulib", "-cl-std=CL2.0", "-S", CALLS).read_text()
-    assert_same_as_llvm(database, llvm, source, gpu)
+    assert_same_as_llvm(db, llvm, source, gpu)
 
 
-def test_the_hash_tables_are_those_of_lld_and_it_links_the_object(database, llvm, tmp_path):
+def test_the_hash_tables_are_those_of_lld_and_it_links_the_object(db, llvm, tmp_path):
     source = "".join(f".globl a_long_symbol_{n}\na_long_symbol_{n}: s_nop 0\n" for n in range(40))
-    (tmp_path / "o").write_bytes(database.build(source, "gfx900", format="object"))
-    (tmp_path / "co").write_bytes(database.build(source, "gfx900"))
+    (tmp_path / "o").write_bytes(db.build(source, "gfx900", format="object"))
+    (tmp_path / "co").write_bytes(db.build(source, "gfx900"))
     ours, theirs = (
         llvm.run("llvm-readelf-22", "--hash-table", "--gnu-hash-table", "--dyn-syms", file)
         for file in (tmp_path / "co", llvm.make("ld.lld-22", "-shared", tmp_path / "o"))
@@ -95,7 +95,7 @@ def test_the_hash_tables_are_those_of_lld_and_it_links_the_object(database, llvm
     assert ours == theirs
 
 
-def test_comgr_reads_the_metadata_and_finds_the_descriptor(database):
+def test_comgr_reads_the_metadata_and_finds_the_descriptor(db):
     comgr = ctypes.CDLL(str(require_file("/usr/lib/x86_64-linux-gnu/libamd_comgr.so.2")))
 
     def get(function, *arguments):
@@ -103,7 +103,7 @@ def test_comgr_reads_the_metadata_and_finds_the_descriptor(database):
         assert getattr(comgr, f"amd_comgr_{function}")(*arguments, ctypes.byref(result)) == 0
         return result
 
-    image, executable = database.build(KERNEL, defsym={"N": 1}), 8
+    image, executable = db.build(KERNEL, defsym={"N": 1}), 8
     data = get("create_data", executable)
     assert comgr.amd_comgr_set_data(data, ctypes.c_size_t(len(image)), image) == 0
     kernels = get("metadata_lookup", get("get_data_metadata", data), b"amdhsa.kernels")
@@ -139,16 +139,16 @@ def test_error(errors, source, place, cause):
     assert cause in message
 
 
-def test_the_chosen_gpu_overrides_the_files(database):
+def test_the_chosen_gpu_overrides_the_files(db):
     with pytest.warns(IsadbWarning, match="the file is for gfx906:xnack-, but is assembled for gfx908:xnack-"):
-        assert database.build(KERNEL, "gfx908", defsym={"N": 1})[48:50].hex() == "3006"
-    (document,) = read_metadata(database.assembly(KERNEL, "gfx906:xnack+").object.notes)
+        assert db.build(KERNEL, "gfx908", defsym={"N": 1})[48:50].hex() == "3006"
+    (document,) = read_metadata(db.assembly(KERNEL, "gfx906:xnack+").object.notes)
     assert document["amdhsa.target"] == "amdgcn-amd-amdhsa--gfx906:xnack+"
-    agreeing = database.assembly(KERNEL, "gfx906")
+    agreeing = db.assembly(KERNEL, "gfx906")
     assert (agreeing.target_id, agreeing.warnings) == ("gfx906:xnack-", [])
 
 
-def test_an_object_is_for_one_known_target(database):
+def test_an_object_is_for_one_known_target(db):
     targets = "".join(f'.amdgcn_target "amdgcn-amd-amdhsa--{gpu}"\n' for gpu in ("gfx900", "gfx906"))
     for source, gpu, cause in [
         (targets, None, "for one target"),
@@ -156,11 +156,11 @@ def test_an_object_is_for_one_known_target(database):
         (".amdhsa_code_object_version 5", "gfx9-generic", "version 6"),
     ]:
         with pytest.raises(IsadbError, match=cause):
-            database.build(source, gpu)
+            db.build(source, gpu)
 
 
 @pytest.mark.parametrize("options", ["-I inc --defsym N=1", "-Iinc -defsym=N=1", "-I=inc -defsym N=0x1"])
-def test_the_command_builds_what_the_api_does(isadb, database, tmp_path, monkeypatch, options):
+def test_the_command_builds_what_the_api_does(isadb, db, tmp_path, monkeypatch, options):
     monkeypatch.chdir(tmp_path)
     Path("inc").mkdir()
     Path("inc/k.inc").write_text(KERNEL)
@@ -168,7 +168,7 @@ def test_the_command_builds_what_the_api_does(isadb, database, tmp_path, monkeyp
     for format in ("object", "hsaco"):
         result = isadb("encode", "k.s", *options.split(), "--format", format, "-o", "out")
         assert result[:3] == (0, "built\n", "")
-        assert Path("out").read_bytes() == database.build(KERNEL, format=format, defsym={"N": 1})
+        assert Path("out").read_bytes() == db.build(KERNEL, format=format, defsym={"N": 1})
 
 
 def test_the_command_loses_no_file(isadb, tmp_path, monkeypatch):

@@ -95,7 +95,7 @@ def random_instruction(codec, name, random):
     record = codec.machine.record(name)
     template = codec._compiler.template(record)
     for _ in range(8):
-        word = codec._compiler.fixed_bits(record)
+        word = codec.machine.fixed_bits(record)
         for _, piece in template.printed:
             word = word & ~piece.mask | _random_piece(piece, random)
         if (word := _settle_sizes(template, word, random)) is None:

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from isa_db import EncodeError, open_database
+from isa_db import EncodeError
 from isa_db.isa.gpus import configure
 from isa_db.isa.presence import Presence
 from isa_db.isa.renames import compare_repertoires, repertoire_of
@@ -23,19 +23,13 @@ SETTINGS = [
 
 
 @pytest.fixture(scope="module")
-def database():
-    with open_database() as opened:
-        yield opened
+def catalog(db):
+    return db._catalog
 
 
 @pytest.fixture(scope="module")
-def catalog(database):
-    return database._catalog
-
-
-@pytest.fixture(scope="module")
-def codec(database):
-    return cache(database.codec)
+def codec(db):
+    return cache(db.codec)
 
 
 def on(catalog, gpu, mattr=None):

@@ -5,12 +5,6 @@ import pytest
 import isa_db
 
 
-@pytest.fixture(scope="module")
-def db():
-    with isa_db.open_database() as database:
-        yield database
-
-
 def test_only_gfx8_reads_m0_for_plain_lds_accesses(db):
     assert [len(db.query(gpu=gpu, reads="M0", name="ds_read_b32")) for gpu in ("gfx803", "gfx900", "gfx942")] == [
         1,

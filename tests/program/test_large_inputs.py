@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-import isa_db
 from isa_db.listing import inputs, listing, parallel, plan
 from isa_db.listing.parts import cut
 from isa_db.objects.stretches import Stretch
@@ -16,12 +15,6 @@ from isa_db.objects.stretches import Stretch
 COMMAND = [sys.executable, "-m", "isa_db", "decode", "--gpu", "gfx1030"]
 MOVE = "v_mov_b32_e32 v1, v1"
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
-
-
-@pytest.fixture(scope="module")
-def db():
-    with isa_db.open_database() as database:
-        yield database
 
 
 def varied_code(seed, count):

@@ -7,12 +7,6 @@ import pytest
 import isa_db
 
 
-@pytest.fixture(scope="module")
-def db():
-    with isa_db.open_database() as database:
-        yield database
-
-
 def test_every_exported_name_exists():
     assert all(getattr(isa_db, name) for name in isa_db.__all__)
     assert isa_db.Match._fields == ("name", "mnemonic", "format", "extension", "opcode", "syntax")

@@ -6,12 +6,6 @@ import isa_db
 from isa_db.query.fields import FIELDS
 
 
-@pytest.fixture(scope="module")
-def db():
-    with isa_db.open_database() as database:
-        yield database
-
-
 def mnemonics(db, where, **filters):
     return {name for (name,) in db.ask(None, filters, where=where, by_mnemonic=True).rows("name")}
 

@@ -9,7 +9,6 @@ import modelled
 import pytest
 from support import require_tool
 
-from isa_db import open_database
 from isa_db.sources.curated.scope import expand_braces
 from isa_db.tsv import read_table
 
@@ -25,56 +24,50 @@ ALU = """SELECT gpu, count(DISTINCT i.mnemonic), count(DISTINCT f.mnemonic)
     LEFT JOIN (SELECT DISTINCT gpu, mnemonic FROM formulas) f USING (gpu, mnemonic) GROUP BY gpu"""
 
 
-@pytest.fixture(scope="module")
-def database():
-    with open_database() as opened:
-        yield opened
-
-
 def pairs(cell):
     return [entry.split("=") for entry in cell.split()]
 
 
 @pytest.mark.parametrize("case", WORKED, ids=lambda case: f"{case['gpu']} {case['text']}")
-def test_worked_case(database, case):
-    written = database.evaluate(case["text"], case["gpu"], pairs(case["given"])).registers
+def test_worked_case(db, case):
+    written = db.evaluate(case["text"], case["gpu"], pairs(case["given"])).registers
     assert {name: hex(bits) for name, bits in written.items()} == {
         name: hex(int(bits, 0)) for name, bits in pairs(case["written"])
     }
 
 
-def test_every_formula_agrees_with_its_model(database):
-    assert modelled.sweep(database, rounds=4) == []
+def test_every_formula_agrees_with_its_model(db):
+    assert modelled.sweep(db, rounds=4) == []
 
 
-def test_every_formula_has_a_model_or_a_worked_case(database):
+def test_every_formula_has_a_model_or_a_worked_case(db):
     worked = {case["text"].split()[0] for case in WORKED}
-    unmodelled = [mnemonic for mnemonic, _ in modelled.every_formula(database) if not modelled.model_of(mnemonic)]
+    unmodelled = [mnemonic for mnemonic, _ in modelled.every_formula(db) if not modelled.model_of(mnemonic)]
     assert set(unmodelled) <= worked
     assert len(unmodelled) == len(set(unmodelled)), "a worked case vouches for only one formula of a mnemonic"
 
 
 @pytest.mark.parametrize(("gpu", "start"), [("gfx900", 0), ("gfx1150", 1)])
-def test_compiled_code_gives_what_the_host_or_the_optimizer_does(database, gpu, start):
+def test_compiled_code_gives_what_the_host_or_the_optimizer_does(db, gpu, start):
     require_tool("clang-22")
     require_tool("opt-22")
     cases = compiled.every_case()
     sample = cases[start::13] + [case for case in cases if case.expression == "a / b"]
-    failures, met = compiled.sweep(database, sample, [gpu], rounds=3)
+    failures, met = compiled.sweep(db, sample, [gpu], rounds=3)
     assert failures == []
     assert {"v_div_scale_f32", "v_div_fixup_f64"} <= met["host"]
     assert met["folded"]
 
 
-def test_most_alu_mnemonics_have_a_formula(database):
-    shares = {gpu: covered / mnemonics for gpu, mnemonics, covered in database.sql(ALU)}
+def test_most_alu_mnemonics_have_a_formula(db):
+    shares = {gpu: covered / mnemonics for gpu, mnemonics, covered in db.sql(ALU)}
     assert {"gfx600", "gfx950", "gfx1250"} <= shares.keys()
     assert {gpu: share for gpu, share in shares.items() if share < 0.9} == {}
 
 
 @pytest.mark.parametrize(("table", "rules"), [("formula", "rules"), ("formula_convention", "conventions")])
-def test_every_pattern_of_a_rule_covers_something(database, table, rules):
-    covered = "\n".join(mnemonic for (mnemonic,) in database.sql(f"SELECT mnemonic FROM {table}"))
+def test_every_pattern_of_a_rule_covers_something(db, table, rules):
+    covered = "\n".join(mnemonic for (mnemonic,) in db.sql(f"SELECT mnemonic FROM {table}"))
     patterns = [pattern for rule in read_table(f"formulas/{rules}") for pattern in rule["mnemonics"].split()]
 
     def covers(pattern):

@@ -4,7 +4,6 @@ from itertools import product
 
 import pytest
 
-import isa_db
 from isa_db import IsadbError, IsadbWarning
 
 MODES = [
@@ -12,12 +11,6 @@ MODES = [
     *product(("gfx1100", "gfx1201"), (32, 64)),
     ("gfx1250", 32),
 ]
-
-
-@pytest.fixture(scope="module")
-def db():
-    with isa_db.open_database() as database:
-        yield database
 
 
 def distinct_layouts(db, gpu, wave):

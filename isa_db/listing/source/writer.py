@@ -14,7 +14,7 @@ from isa_db.listing.source.data import data_statements, relocated_fields
 from isa_db.listing.source.places import Caveats, Places, SectionOffset, is_written, plus
 from isa_db.listing.source.reserves import fitted
 from isa_db.listing.spelling import WAVE_COMMENT, quote
-from isa_db.objects import descriptor, metadata, model
+from isa_db.objects import metadata, model
 from isa_db.objects.metadata_text import format_metadata
 from isa_db.objects.model import (
     ObjectSection,
@@ -26,7 +26,7 @@ from isa_db.objects.model import (
     Visibility,
 )
 from isa_db.objects.stretches import Stretch, StretchKind
-from isa_db.objects.target import VERSIONS, settings_of, version_of
+from isa_db.objects.target import HSA_TRIPLE, VERSIONS, settings_of, version_of
 
 _KERNEL_ALIGNMENT = 256
 _BINDINGS = {model.SymbolBinding.GLOBAL: ".globl", model.SymbolBinding.WEAK: ".weak"}
@@ -106,7 +106,7 @@ class _Writer:
         yield "; Build with: isadb encode FILE --format hsaco -o OUT"
         yield f"; or: llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={codec.gpu}{mattr} -filetype=obj FILE, and ld.lld -shared"
         yield from (f"; Caution: {caveat}" for caveat in self.counted_caveats())
-        yield f'\t.amdgcn_target "amdgcn-amd-amdhsa--{self._object.read_as}"'
+        yield f'\t.amdgcn_target "{HSA_TRIPLE}{self._object.read_as}"'
         yield f"\t.amdhsa_code_object_version {version_of(self._value.target)}"
 
     def _note_what_is_left_out(self) -> None:
@@ -119,7 +119,7 @@ class _Writer:
     def _find_kernels(self) -> dict[ObjectSymbol, ObjectSymbol]:
         """Each descriptor's symbol, with that of its code."""
         defined = {symbol.name: symbol for symbol in self._places.names if symbol.section >= 0}
-        suffix = descriptor.SYMBOL_SUFFIX
+        suffix = model.DESCRIPTOR_SUFFIX
         pairs = ((symbol, defined.get(name.removesuffix(suffix))) for name, symbol in defined.items())
         return {symbol: code for symbol, code in pairs if code and code != symbol}
 
@@ -175,7 +175,7 @@ class _Writer:
             del fields[symbol.offset + inside]
             directives = [f"\t{line}" for line in read.directives()]
             block = [f".amdhsa_kernel {self._places.names[kernel]}", *directives, ".end_amdhsa_kernel"]
-            fields[symbol.offset] = descriptor.SIZE, "\n\t".join(block)
+            fields[symbol.offset] = model.DESCRIPTOR_SIZE, "\n\t".join(block)
             self._in_blocks |= {symbol, kernel}
         else:
             caveat = self._caveats.note("a descriptor is written as data, since no .amdhsa_kernel block gives the same")
@@ -295,7 +295,7 @@ def _filling(stretch: Stretch, start: int, precedes_kernel: bool) -> str | None:
 def _is_usual_pair(symbol: ObjectSymbol, kernel: ObjectSymbol) -> bool:
     """Whether `.amdhsa_kernel` would make these two symbols."""
     visibility = symbol.visibility or Visibility.PROTECTED
-    is_usual = (symbol.size, symbol.type) == (descriptor.SIZE, SymbolType.OBJECT)
+    is_usual = (symbol.size, symbol.type) == (model.DESCRIPTOR_SIZE, SymbolType.OBJECT)
     return is_usual and (kernel.binding, kernel.visibility) == (symbol.binding, visibility)
 
 

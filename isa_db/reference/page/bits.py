@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Catalog, Entry
-from isa_db.reference.records import fixed_bits
 from isa_db.sources.parts import Field, Slot
 
 _WORD = 32
@@ -38,7 +37,7 @@ def bit_runs(catalog: Catalog, entry: Entry, refused: Collection[Slot]) -> tuple
                 mask |= 1 << (field.lsb + offset)
             else:
                 owners.setdefault(field.lsb + offset, {})[name] = None
-    fixed = fixed_bits(layout, entry.opcode)
+    fixed = layout.fixed_bits(entry.opcode)
     purposes = (("/".join(names), (mask >> bit) & 1, bit // _WORD) for bit, names in owners.items())
     runs, lsb = [], 0
     for (name, is_fixed, _), run in groupby(purposes):

@@ -1,3 +1,0 @@
-from isa_db.errors import warn
-
-__all__ = ["warn"]
