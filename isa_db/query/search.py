@@ -83,6 +83,9 @@ class Search:
             self._refuse_if_blind()
         return records, mnemonics
 
+    def finds_any(self) -> bool:
+        return self._one("1", f"{self._where()}\nLIMIT 1") is not None
+
     def notes(self) -> list[str]:
         """How names were taken, and what was borrowed."""
         table_set = self._scope.table_set
@@ -109,7 +112,7 @@ class Search:
                 )
         if self.request.by_mnemonic and (count := self._one("count(*)", self._where("IS NULL"))[0]):
             found.append(f"{_records(count)} without a mnemonic, such as pseudos, left out")
-        return found + self._unjudged_halves()
+        return found + self._unjudged_halves() + self._doubtful_halves()
 
     def elsewhere(self) -> str | None:
         """For an empty result, a sentence on the other GPUs where there would be one."""
@@ -173,6 +176,17 @@ class Search:
         cause = "LLVM describes a pair by its first half, and these are only ever the second"
         return [f"{names.replace(',', ', ')} could not be judged: {cause}"] if names else []
 
+    def _doubtful_halves(self) -> list[str]:
+        tests = [condition.holds for part, condition in self._conditions.items() if not _is_of_half(part)]
+        if self._scope.mnemonic != MNEMONIC_OF_HALF or not tests:
+            return []
+        is_own = _in_every_pair(self._scope, " AND ".join(map(group, tests)))
+        rows = self._scope.table_set.connection.execute(
+            f"SELECT r.mnemonic {self._from}\n{self._where()}\nGROUP BY 1 HAVING NOT max({is_own})"
+        )
+        names = ", ".join(name for (name,) in rows)
+        return [f"{names} may pass only through the other half of a pair"] if names else []
+
     def _refuse_if_blind(self) -> None:
         """For a test that can judge none of the records that pass all the others."""
         for part, condition in self._conditions.items():
@@ -203,8 +217,18 @@ def names_where(catalog: Catalog, field: str, value: str, gpu: Presence | None =
     """What one filter finds: mnemonics or, in a source that has none, the names of records."""
     scope = Scope(catalog)
     scope.gpus = [gpu] if gpu else []
-    entries = catalog.entries(f"{scope.on_gpus} AND {condition_of(scope, equals(field, value)).holds}")
+    holds = condition_of(scope, equals(field, value)).holds
+    entries = catalog.entries(f"{scope.on_gpus} AND {holds} AND {_in_every_pair(scope, holds)}")
     return sorted({entry.mnemonic for entry in entries if entry.mnemonic} or {entry.name for entry in entries})
+
+
+def _in_every_pair(scope: Scope, holds: str) -> str:
+    """The record is no pair, or its first half passes beside any second. Beside v_dual_cndmask_b32, all read VCC."""
+    half = "r.mnemonic, r.format, r.mode_set_id"
+    is_pair = f"{scope.own('r')} AND r.second_mnemonic > '' AND {scope.on_gpus}"
+    tables = f"record r {WITH_PSEUDO}\n{each_half('0')}"
+    failing = f"SELECT {half} FROM {tables}\nWHERE {is_pair} AND {group(holds)} IS NOT TRUE"
+    return any_of(["r.second_mnemonic IS NULL", f"({half}) NOT IN {group(failing)}"])
 
 
 def _is_extreme(part: Node) -> bool:

@@ -150,6 +150,17 @@ def test_a_repeated_mattr_is_joined(names):
     assert len(names("--gpu gfx1010 --mattr=+dot2-insts --mattr +dot10-insts --name v_dot*")) == 3
 
 
+def test_a_first_half_is_not_silently_given_what_the_second_does(isadb):
+    result = isadb("query", "--gpu", "gfx1100", "--reads", "VCC", "--by", "mnemonic")
+    (doubt,) = (line for line in result.stderr.splitlines() if "other half" in line)
+    assert "v_dual_add_f32" in doubt
+    assert "v_dual_cndmask_b32" not in doubt
+    assert "other half" not in isadb("query", "--gpu", "gfx1100", "--reads", "EXEC", "--by", "mnemonic").stderr
+    page = isadb("show", "vcc", "--gpu", "gfx1100", "--format", "json").stdout
+    assert "v_dual_cndmask_b32" in page
+    assert "v_dual_add_f32" not in page
+
+
 def test_a_pair_does_not_have_the_format_flag_of_its_half(names, isadb):
     assert names("--gpu gfx1100 --flag VOP2 --name v_dual_*") == set()
     assert names("--gpu gfx1100 --flag IsDOT --name v_dual_*") < names("--gpu gfx1100 --name v_dual_dot2acc_*")
