@@ -12,6 +12,8 @@ from isa_db.query.english.spelling import field_words, parts_of, rows_by_phrase,
 from isa_db.query.fields import FIELDS
 from isa_db.query.fields.field import Field, ValueType, whole_number
 from isa_db.query.names import find_name, is_glob, known_names
+from isa_db.query.request import Request
+from isa_db.query.search import Search
 from isa_db.query.tree import EVERYTHING, RANGE, Comparison, Node, Operands, Operator, all_of, comparisons, equals
 from isa_db.query.where import parse_where
 
@@ -79,6 +81,10 @@ class Lexicon:
                     return field, equals(field.name, found)
         return None, None
 
+    def _is_possible(self, *words: Word) -> bool:
+        """Some record, of any GPU, passes the conditions of all these words."""
+        return Search(self.catalog, Request(all_of(word.value for word in words))).finds_any()
+
     def _fits(self, beside: str) -> bool:
         return not beside or bool(re.search(beside, self._question))
 
@@ -94,6 +100,8 @@ class Lexicon:
         """As one of the grammar's own words, or of a field's."""
         rows = [row for row in rows_by_phrase("english").get(text, []) if self._fits(row["beside"])]
         readings: dict[str, Any] = {symbol: row["meaning"] for row in rows for symbol in row["symbols"].split()}
+        if "JOINER" in readings:
+            readings["JOINER"] = self._is_possible
         uses = field_words(text)
         for symbol, field, scale in sorted(uses, key=lambda use: not (use[1].beside and self._fits(use[1].beside))):
             if field.type is ValueType.YES_NO and symbol != "VERB":
@@ -110,7 +118,7 @@ class Lexicon:
     def _gpu_readings(self, text: str) -> dict[str, Any]:
         """In a command, a product goes by its processor and a family by its own name."""
         typed, colon, settings = text.lower().partition(":")
-        if " " in settings or not (known := self.catalog.gpu_names.find(typed)):
+        if " " in settings or "-" in typed.split() or not (known := self.catalog.gpu_names.find(typed)):
             return {}
         processors = self.catalog.gpu_names.processors[known]
         name = known.replace(" ", "").lower()
@@ -148,6 +156,7 @@ class Lexicon:
             "ADJECTIVE": _ADJECTIVE.fullmatch(word.text),
             "PLURAL": word.text[-1] == "s",
             "INSTRUCTION": is_instruction,
+            "TYPE": field.name == "type",
         }
         traits = {name: node for name, holds in holding.items() if holds}
         kind = {"name": "NAME", "flag": "FLAG", "reads": "REGISTER_NAME"}.get(field.name, "KNOWN")
@@ -156,7 +165,7 @@ class Lexicon:
             readings["REGISTER_NAME"] = node
         if field.stands_alone and not field.is_of_operand:
             readings["VALUE"] = node
-        if field.is_of_operand or field.name == "operand" or self._synonyms(word.text):
+        if field.is_of_operand or field.name == "operand" or (self._synonyms(word.text) and field.name != "encoding"):
             aspect = self.value(word, (each for each in FIELDS.values() if each.is_of_operand))[1]
             is_role = aspect and any(each.field == "role" for each in comparisons(aspect))
             readings |= dict.fromkeys(("ASPECT", "HEAD" if is_role else "QUALITY"), aspect) if aspect else {}

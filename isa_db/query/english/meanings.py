@@ -213,6 +213,23 @@ def exclude_each_other(one: Word, other: Word) -> bool:
     return are_names or FIELDS[tests[0].field].is_single or all(map(_is_format, tests))
 
 
+def never_together(one: Word, joiner: Word, other: Word) -> bool:
+    """Two kinds of instruction, or two types, that no record is at once."""
+    return one.has("TYPE") == other.has("TYPE") and not joiner.value(one, other)
+
+
+def cannot_share(modifier: Word, one: Word, joiner: Word, other: Word, last: Word | None) -> bool:
+    """In "vector compares and loads", no one meaning of the first word fits both."""
+    pairs = [(modifier, one)]
+    if last or other.has("PLURAL"):
+        pairs.append((other, last or modifier))
+    return not all(joiner.value(*pair) for pair in pairs)
+
+
+def two_kinds(*passed: Word) -> Node:
+    return one_of([both(*passed[:2]), both(*passed[2:])])
+
+
 def nearest_alternatives(outer: Word | None, one: Word, other: Word, last: Word | None) -> Node | None:
     """Only the two beside "or" are alternatives, unless a kind comes again on its other side: global loads or SOPP."""
     before, left, right, after = map(field_of, (outer, one, other, last))

@@ -33,6 +33,7 @@ _DEFINITIONS = (  # of a class, feature or register, where the question could al
     "start asks_if gpu have noun? known-aspect noun? end",  # does gfx1010 have dot2-insts
 )
 _ABOUT_A_GPU = ("start describe gpu end", "start that be gpu end", "start that list be gpu have end")
+_EVERYTHING = ("every things", "start things end", "start that things be end")
 _SECOND_IS_OLDER = ("negated", "baseline on? gpu", "directed any* vs on? gpu", "gpu directed to gpu")
 
 
@@ -81,7 +82,7 @@ class _Question:
 
     def by_meaning(self) -> Reading | None:
         """One run of words that says nothing exact, and that some summary has, is a search of the summaries."""
-        frame = f"{_GLUE}|{_SETTINGS}|filler|describe"
+        frame = f"{_GLUE}|{_SETTINGS}|filler|request|entire|collection|dash|describe"
         said = [place for place, word in enumerate(self._words) if not occurs([word], frame)]
         run = self._words[said[0] : said[-1] + 1] if said else []
         is_exact = occurs(run, f"{_SETTINGS}|not|non|or|only|compare|refuse|things|change|register_name")
@@ -220,6 +221,8 @@ class _Question:
             sort=request.sort or sort,
             group_by=request.group_by or group_by,
         )
+        if request == Request() and self._catalog.table_set.target == "amdgpu" and not occurs(shape, *_EVERYTHING):
+            raise IsadbError("the question has no condition; --about searches by meaning, and `isadb query` lists all")
         remarks = (FIELDS[each.field].remark for each in comparisons(where))
         return Reading(self._catalog, Command.QUERY, request=request, notes=tuple(filter(None, remarks)))
 

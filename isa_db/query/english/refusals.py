@@ -20,6 +20,7 @@ _CAUSES = {
     "implicit": "name a register, such as EXEC, VCC, SCC or M0",
     "only": 'it takes a GPU, a wave size, a form, a type or a register; or say what to leave out, with "not"',
     "gpus": 'ask it of one instruction or feature, as in "which GPUs have v_dot2_f32_f16"',
+    "plain": 'say what to leave out, as in "loads that are not atomics"',
     "noun|verb": "give it a value (see `isadb list fields`), or ask it of one instruction",
 }
 
