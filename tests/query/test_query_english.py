@@ -123,6 +123,11 @@ def test_a_refusal_offers_what_works(isadb, question, offer):
     assert result.stderr.endswith(f"{offer}\n")
 
 
+def test_a_question_about_one_instruction_says_that_only_implicit_registers_count(isadb):
+    assert "only implicit" in isadb("query", "can s_mov_b32 write exec on gfx900").stderr
+    assert "only implicit" not in isadb("query", "what can write exec on gfx900").stderr
+
+
 def test_no_product_of_another_number_is_offered(isadb):
     assert "did you mean" not in isadb("query", "branches on the MI310X").stderr
 

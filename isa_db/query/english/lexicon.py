@@ -157,9 +157,10 @@ class Lexicon:
             "PLURAL": word.text[-1] == "s",
             "INSTRUCTION": is_instruction,
             "TYPE": field.name == "type",
+            "NAME": field.name == "name",
         }
         traits = {name: node for name, holds in holding.items() if holds}
-        kind = {"name": "NAME", "flag": "FLAG", "reads": "REGISTER_NAME"}.get(field.name, "KNOWN")
+        kind = {"flag": "FLAG", "reads": "REGISTER_NAME"}.get(field.name, "KNOWN")
         readings = word.readings | traits | {"KNOWN": node, kind: node, "TRAITS": traits}
         if field.name == "flag" and self.value(word, [FIELDS["reads"]])[1]:
             readings["REGISTER_NAME"] = node

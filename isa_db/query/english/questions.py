@@ -223,7 +223,9 @@ class _Question:
         )
         if request == Request() and self._catalog.table_set.target == "amdgpu" and not occurs(shape, *_EVERYTHING):
             raise IsadbError("the question has no condition; --about searches by meaning, and `isadb query` lists all")
-        remarks = (FIELDS[each.field].remark for each in comparisons(where))
+        remarks = [FIELDS[each.field].remark for each in comparisons(where)]
+        if occurs(shape, "instruction any* register_name"):
+            remarks.append("only implicit registers count; `isadb show` says which others an operand may name")
         return Reading(self._catalog, Command.QUERY, request=request, notes=tuple(filter(None, remarks)))
 
 

@@ -43,11 +43,11 @@ def rows_by_phrase(table: str, key: Callable[[str], str] = str) -> dict[str, lis
 def field_words(text: str) -> list[tuple[str, Field, int]]:
     """Each NOUN, ADJECTIVE, VERB or UNIT of a field of which the text is a form, with a unit's scale."""
     candidates = _words_by_start().get((text[:2], text.count(" ")), [])
-    forms = {"NOUN": plurals, "UNIT": plurals, "VERB": inflections, "ADJECTIVE": plurals}
+    forms = {"NOUN": plurals, "UNIT": plurals, "VERB": inflections}
     return [
         (symbol, field, field.units[word] if symbol == "UNIT" else 1)
         for symbol, field, word in candidates
-        if text in forms[symbol](word)
+        if text == word or (symbol in forms and text in forms[symbol](word))
     ]
 
 
