@@ -19,7 +19,7 @@ def expand(scope: RuleScope) -> Expansion:
 def _of_amdgpu(scope: RuleScope) -> Iterator[CuratedRow]:
     """A table without the columns `documented` and `origin` was written from the manuals."""
     for rule in scope.first_rules(read_table("summaries")):
-        if row := fill(rule, "summary"):
+        if row := fill(rule | {"summary": rule["summary"] + "{searched_width}"}, "summary"):
             origin = "model-written, from " + row.get("origin", "AMD's manuals")
             yield row | {"text": row["summary"], "is_documented": row.get("documented", True), "origin": origin}
 
