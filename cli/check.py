@@ -12,7 +12,7 @@ from isa_db.analysis.finding import Finding, Severity
 
 from . import streams
 from .options import Db, Gpu, Mattr, Source, Wave, open_api
-from .output import tell, write_rows
+from .output import count, tell, write_rows
 from .programs import Files, Kernel, inputs, reading
 from .source_options import Defsyms, IncludeFolders, defined_symbols, include_folders
 
@@ -67,7 +67,7 @@ def command(
             counts = _write(findings, format)
     if format == FindingFormat.text:
         sys.stdout.flush()
-        tell(", ".join(f"{counts[each]:,} {each}{'s' * (counts[each] != 1)}" for each in Severity))
+        tell(", ".join(count(counts[each], each) for each in Severity))
     if counts[Severity.ERROR]:
         raise typer.Exit(1)
 

@@ -28,7 +28,7 @@ from isa_db.objects.stretches import StretchKind
 
 from . import streams
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
-from .output import progress_bar, tell, warn, write_rows
+from .output import count, progress_bar, tell, warn, write_rows
 
 _SECONDS_BEFORE_PROGRESS = 2
 _LIST_KEYS = "code_object", "gpu", "kind", "wave", "address", "size", "name", "file"
@@ -209,9 +209,7 @@ def _decode_files(
     with progress_bar("Decoding") as progress, closing(pieces):
         _write(texts(), output)
     if invalid:
-        places = "1 place" if invalid == 1 else f"{invalid:,} places"
-        count = "1 byte" if invalid_bytes == 1 else f"{invalid_bytes:,} bytes"
-        warn(f"no valid instruction in {places} ({count}); printed as data")
+        warn(f"no valid instruction in {count(invalid, 'place')} ({count(invalid_bytes, 'byte')}); printed as data")
 
 
 def _has_colour(output: str | None) -> bool:

@@ -11,7 +11,8 @@ import typer
 
 from .completion import completer
 from .options import Db, Mattr, Source, Target, Wave, open_api
-from .text import PageFormat, bold, count, heading, labelled, paragraph, print_json, some
+from .output import count
+from .text import PageFormat, bold, heading, labelled, paragraph, print_json, some
 
 if TYPE_CHECKING:
     from isa_db.isa.replacements import Replacement

@@ -20,6 +20,7 @@ from isa_db.files import write_file
 from . import streams
 from .encode_formats import EncodeFormat, line_encoder, render
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
+from .output import warn
 from .source_options import Defsyms, IncludeFolders, defined_symbols, include_folders, print_diagnostics
 
 if TYPE_CHECKING:
@@ -127,8 +128,7 @@ def _check_output(format: EncodeFormat, output: str | None, section: str, explai
     if format in _BINARY and output is None and sys.stdout.isatty():
         raise typer.BadParameter("raw bytes would garble the terminal; give -o FILE, or a pipe")
     if output and format == EncodeFormat.listing and (meant := _BY_SUFFIX.get(Path(output).suffix.lower())):
-        name = streams.printable(output)
-        print(f"warning: {name} gets a text listing; did you mean --format {meant}?", file=sys.stderr)
+        warn(f"{streams.printable(output)} gets a text listing; did you mean --format {meant}?")
 
 
 def _lone_instruction(codec: Codec, text: str) -> Emitted | None:

@@ -11,7 +11,6 @@ from isa_db.codec.codec import Codec
 from . import streams
 
 _COMMENT_COLUMN = 31  # llvm-mc's 40, less the tab
-_DATA_PER_LINE = 16
 _CACHED_LINES = 1 << 17
 
 
@@ -83,7 +82,9 @@ def _listing(pieces: Iterable[Emitted], explain: bool) -> Iterator[str]:
 def _rows(piece: Emitted) -> Iterable[bytes]:
     if piece.codec:
         return (piece.data,)
-    return (piece.data[start : start + _DATA_PER_LINE] for start in range(0, len(piece.data), _DATA_PER_LINE))
+    from isa_db.listing.spelling import data_rows
+
+    return data_rows(piece.data)
 
 
 def _listing_line(data: bytes, codec: Codec | None) -> str:

@@ -7,7 +7,7 @@ import typer
 
 from isa_db.api.storage import import_source
 
-from .output import progress_bar, warn
+from .output import count, progress_bar, warn
 
 if TYPE_CHECKING:
     from isa_db.sources.inc import FileReport
@@ -45,18 +45,13 @@ def command(
     with progress_bar("Importing") as progress:
         imported = import_source(paths, db, source, target=target, replace=replace, progress=progress)
     for file in imported.files:
-        counts = ", ".join(_counted(noun, count) for noun, count in file.counts.items())
+        counts = ", ".join(count(number, noun) for noun, number in file.counts.items())
         print(f"{file.name} ({file.target}): {counts}", flush=True)
         _warn_of_problems(file)
     for tables in imported.tables:
-        records = _counted("record", len(tables.records))
+        records = count(len(tables.records), "record")
         extent = "the whole target" if tables.is_complete else "a part of the target"
         print(f"Source {source} now has {tables.target}: {records}, {extent}")
-
-
-def _counted(noun: str, count: int) -> str:
-    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def _warn_of_problems(file: "FileReport") -> None:

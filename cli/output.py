@@ -33,6 +33,11 @@ def tell(text: str) -> None:
     print("\n".join(line.translate(_ESCAPES) for line in text.split("\n")), file=sys.stderr)
 
 
+def count(number: int, noun: str) -> str:
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def write_rows(columns: Sequence[str], rows: Iterable[Row], format: str = "table", null: str = "") -> None:
     """Streams rows as a table, JSON or CSV. A cell may be a list; `null` is how a table shows None."""
     if format == RowFormat.json:

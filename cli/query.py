@@ -16,7 +16,7 @@ from isa_db.query.answer import Answer
 
 from .completion import completer
 from .options import Db, ListFormat, Mattr, Source, Target, Wave, open_api
-from .output import tell, warn, write_rows
+from .output import count, tell, warn, write_rows
 
 Values = list[str] | None
 _MEASURED_ROWS = 1000
@@ -152,9 +152,7 @@ def _write_count(answer: Answer, format: ListFormat) -> None:
         print(answer.count())
         return
 
-    from .text import count as counted
-
-    counts = [counted(number, unit) for number, unit in zip(answer.counts(), ("record", "mnemonic"), strict=True)]
+    counts = [count(number, unit) for number, unit in zip(answer.counts(), ("record", "mnemonic"), strict=True)]
     print(", ".join(reversed(counts) if answer.by_mnemonic else counts))
 
 

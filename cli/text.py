@@ -69,10 +69,6 @@ def glued(text: str) -> str:
     return text.replace(" ", _GLUE)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _wrapped(text: str, width: int, hang: int) -> list[str]:
     lines = wrap(text, width, subsequent_indent=" " * hang, break_long_words=False, break_on_hyphens=False)
     return [line.lstrip().replace(_GLUE, " ") for line in lines]

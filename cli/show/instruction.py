@@ -8,7 +8,8 @@ from isa_db.reference.page.usage import DETAILED_FORMS, Property
 from isa_db.reference.viewpoint import mode_text
 
 from ..bits import draw_bits
-from ..text import bold, count, glued, heading, labelled, page_width, paragraph, some
+from ..output import count
+from ..text import bold, glued, heading, labelled, page_width, paragraph, some
 
 _LISTED_RECORDS = 2
 

@@ -8,8 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isa_db.api.opened import Opened
-from isa_db.errors import warn
+from isa_db.api.opened import Opened, warn
 from isa_db.store.database import StrPath
 from isa_db.store.shipped import Progress, no_progress
 
@@ -63,8 +62,7 @@ def import_source(
     check_destination(db, source)
     imported = import_files(list(map(Path, paths)), target, _part(progress, 0, _READING_SHARE))
     add_source(db, source, imported.tables, replace, _part(progress, _READING_SHARE, 1))
-    for note in imported.notes:
-        warn(note)
+    warn(imported.notes)
     return imported
 
 

@@ -21,6 +21,7 @@ from isa_db.listing.plan import Job, ListingFormat, NamedRelocation, Planner
 from isa_db.listing.spelling import (
     DATA_PER_LINE,
     data_directive,
+    data_rows,
     describe,
     quote,
     statement,
@@ -151,13 +152,13 @@ class _TextLister:
         if job.kind == StretchKind.DATA:
             laid = self._place(job.address, *self._data_lines(job))
         else:
-            laid = self._lay_out_shared(job) or self._lay_out(job, job.part._replace(distance=0))
+            laid = self._lay_out_shared(job) or self._lay_out(job.codec, job.part, job.address)
         if self._has_labels:
             self._add_names(job, laid)
         return _piece(job, laid.pieces, filter(None, (each.invalid_bytes for each in laid.unusual.values())))
 
-    def _lay_out(self, job: Job, part: CodePart) -> _Laid:
-        return self._place(job.address + part.distance, *self._scanners.scan(job.codec, part))
+    def _lay_out(self, codec: Codec, part: CodePart, address: int) -> _Laid:
+        return self._place(address, *self._scanners.scan(codec, part))
 
     def _place(self, address: int, lines: list[_Line], starts: list[int]) -> _Laid:
         # No string is made for a line: the pieces of all lines go into one list, which is changed in slices.
@@ -177,7 +178,7 @@ class _TextLister:
             return None
 
         def work(part: CodePart) -> tuple[str, list[int], dict[int, _Unusual]]:
-            pieces, _, starts, unusual = self._lay_out(job, part)
+            pieces, _, starts, unusual = self._lay_out(codec, part, job.address + part.distance)
             return "".join(pieces), [start + part.distance // 4 for start in starts], unusual  # one string travels best
 
         parts = cut(Stretch(data), codec, len(data) // (_PARTS_PER_SHARE * shares) // 16 * 16)
@@ -239,10 +240,9 @@ class _TextLister:
         return label if label.startswith((".L", '"')) or not job.codec.looks_like_register(label) else None
 
     def _data_lines(self, job: Job) -> tuple[list[_Line], list[int]]:
-        data, offsets = job.part.data, range(0, len(job.part.data), DATA_PER_LINE)
-        rows = (data[offset : offset + DATA_PER_LINE] for offset in offsets)
-        lines: list[_Line] = [(self._head(data_directive(row)), "", "", self._tail(row)) for row in rows]
-        return lines, [offset // 4 for offset in (*offsets, len(data) + 3)]
+        data = job.part.data
+        lines: list[_Line] = [(self._head(data_directive(row)), "", "", self._tail(row)) for row in data_rows(data)]
+        return lines, [offset // 4 for offset in (*range(0, len(data), DATA_PER_LINE), len(data) + 3)]
 
 
 def _piece(job: Job, lines: list[str], faults: Iterable[int]) -> ListingPiece:

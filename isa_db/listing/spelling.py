@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from collections.abc import Iterator
 
 from isa_db.codec.expression import NAME
 from isa_db.codec.instruction import Instruction, OperandValue
@@ -26,6 +27,10 @@ def words(data: bytes) -> str:
     swapped = array("I", data)
     swapped.byteswap()
     return swapped.tobytes().hex(" ", 4).upper()
+
+
+def data_rows(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + DATA_PER_LINE] for start in range(0, len(data), DATA_PER_LINE))
 
 
 def data_directive(data: bytes) -> str:
@@ -80,11 +85,12 @@ def quote(name: str) -> str:
 
 def describe(instruction: Instruction) -> dict[str, object]:
     """What JSON says of an instruction, wherever it lies."""
+    read, written, _ = instruction.accesses
     details = {
         "mnemonic": instruction.mnemonic,
         "operands": [_describe_operand(operand) for operand in instruction.operands],
-        "reads": instruction.reads,
-        "writes": instruction.writes,
+        "reads": [register.text for register in read],
+        "writes": [register.text for register in written],
     }
     return {
         "bytes": instruction.data.hex(" "),

@@ -162,7 +162,7 @@ class RegisterOperand(Piece, kind="register"):
             raise InvalidBitsError(f"{self.label()} {problem}", register.text)
         if not self.takes(register):
             raise InvalidBitsError(f"{self.label()} must be {self.admits()}, not {register.text}", register.text)
-        return self.decorate(word, register.text, is_number=False) if self.modifier_bits else register.text
+        return self.decorate(word, register.text, is_number=False)
 
     def decorate(self, word: int, text: str, is_number: bool) -> str:
         present = self.modifier_bits and [name for name, mask in self.modifier_bits if word & mask]
