@@ -1,4 +1,5 @@
 import io
+import os
 import sys
 from typing import NamedTuple
 
@@ -20,7 +21,8 @@ class Result(NamedTuple):
 def _private_cache(tmp_path_factory, worker_id):
     with pytest.MonkeyPatch.context() as patch:
         base = tmp_path_factory.getbasetemp()
-        patch.setenv("ISADB_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))  # built once
+        if "ISADB_CACHE" not in os.environ:  # Naming a folder saves a build on each run.
+            patch.setenv("ISADB_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))
         patch.delenv("ISADB_DB", raising=False)
         yield
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from isa_db.errors import IsadbError
 
-FORMAT = "0002"  # the newest Alembic revision
+FORMAT = "0003"  # the newest Alembic revision
 APPLICATION_ID = int.from_bytes(b"ISAD")
 
 _OLDEST_SQLITE = (3, 32)
