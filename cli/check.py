@@ -16,7 +16,10 @@ from .output import count, tell, write_rows
 from .programs import Files, Kernel, inputs, reading
 from .source_options import Defsyms, IncludeFolders, defined_symbols, include_folders
 
-_COLUMNS = "rule", "severity", "message", "fix", "kernel", "gpu", "file", "line", "address", "instructions", "uses"
+_COLUMNS = (
+    *("rule", "severity", "message", "fix", "kernel", "gpu", "file", "line", "address", "instructions", "uses"),
+    "hazard",
+)
 
 
 class FindingFormat(StrEnum):
@@ -34,6 +37,10 @@ def command(
     format: Annotated[
         FindingFormat, typer.Option("--format", case_sensitive=False, help="How to write.")
     ] = FindingFormat.text,
+    strict: Annotated[bool, typer.Option("--strict", help="Make an error of all that LLVM demands.")] = False,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Also show what only LLVM demands, and waits that cost time for nothing.")
+    ] = False,
     include: IncludeFolders = None,
     defsym: Defsyms = None,
     mattr: Mattr = None,
@@ -62,12 +69,14 @@ def command(
             confine=False,
             defsym=symbols,
             forks=True,
+            strict=strict,
+            notes=notes,
         )
         with reading(found) as findings:
             counts = _write(findings, format)
     if format == FindingFormat.text:
         sys.stdout.flush()
-        tell(", ".join(count(counts[each], each) for each in Severity))
+        tell(", ".join(count(counts[each], each) for each in Severity if notes or each != Severity.NOTE))
     if counts[Severity.ERROR]:
         raise typer.Exit(1)
 

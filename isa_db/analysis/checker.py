@@ -1,10 +1,11 @@
 """Running the rules over modules."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 
 from isa_db.analysis.descriptors import unmatched_kernels
-from isa_db.analysis.finding import Finding
+from isa_db.analysis.finding import Finding, Scrutiny
 from isa_db.analysis.module import Module
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.rules import rules_for
@@ -20,17 +21,23 @@ _Job = tuple[Module, Stretch | None]  # None for what concerns the whole module
 class Checker:
     """Keeps what it learns of each GPU from one module to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, scrutiny: Scrutiny) -> None:
+        self._scrutiny = scrutiny
         self._steps = Memo(Steps)
-        self._rules = Memo(rules_for)
+        self._rules = Memo(partial(rules_for, scrutiny=scrutiny))
 
     def check(self, modules: Iterable[Module], processes: int = 1) -> Iterator[Finding]:
         jobs = ((module, stretch) for module in modules for stretch in (*module.stretches, None))
-        return chain.from_iterable(
-            map_in_order(self._run, jobs, lambda job: len(job[1].data) if job[1] else 0, processes)
-        )
+        found = map_in_order(self._run, jobs, lambda job: len(job[1].data) if job[1] else 0, processes)
+        return filter(self._is_wanted, chain.from_iterable(found))
 
     def check_with_port(self, modules: Iterable[Module], to: str) -> Iterator[Finding]:
+        return filter(self._is_wanted, self._with_port(modules, to))
+
+    def _is_wanted(self, finding: Finding) -> bool:
+        return self._scrutiny.wants(finding.severity, finding.rule, finding.hazard)
+
+    def _with_port(self, modules: Iterable[Module], to: str) -> Iterator[Finding]:
         from isa_db.analysis.port import Port
 
         ports = Memo[Codec, Port](lambda codec: Port(codec, to))

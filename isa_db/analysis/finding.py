@@ -10,11 +10,34 @@ class RuleName(StrEnum):
     REGISTERS = "registers"
     DESCRIPTOR = "descriptor"
     PORT = "port"
+    INCOMPLETE = "incomplete"
+    LAUNCH = "launch"
+    UNSET = "unset"
+    UNDEFINED = "undefined"
+    TUNING = "tuning"
 
 
 class Severity(StrEnum):
-    ERROR = "error"
+    ERROR = "error"  # the hardware can give a wrong result
     WARNING = "warning"
+    NOTE = "note"  # only LLVM demands it, or it costs only time
+
+
+class Scrutiny(NamedTuple):
+    """What the user wants to hear of. The checker drops the rest, so a rule needs this only to save itself work, or
+    where the fix of one finding would hide another."""
+
+    strict: bool = False
+    notes: bool = False
+    ignored: frozenset[str] = frozenset()  # names of rules and hazards
+
+    @property
+    def llvm_severity(self) -> Severity:
+        """Of what only LLVM demands."""
+        return Severity.ERROR if self.strict else Severity.NOTE
+
+    def wants(self, severity: Severity, *names: str | None) -> bool:
+        return (self.notes or severity != Severity.NOTE) and self.ignored.isdisjoint(names)
 
 
 class Position(NamedTuple):
@@ -43,6 +66,20 @@ class Quote(NamedTuple):
     text: str
 
 
+class Action(StrEnum):
+    INSERT_BEFORE = "insert_before"
+    INSERT_AFTER = "insert_after"
+    REPLACE = "replace"  # with no lines, it removes the instruction
+    RENAME = "rename"  # the one line is a mnemonic, and the operands stay as they are written
+
+
+class Edit(NamedTuple):
+    """A change of the instruction at a finding's place that a program can make."""
+
+    action: Action
+    lines: tuple[str, ...]
+
+
 class Finding(NamedTuple):
     rule: RuleName
     severity: Severity
@@ -53,3 +90,6 @@ class Finding(NamedTuple):
     place: Position
     instructions: tuple[Quote, ...] = ()  # the cause first, where there are two
     uses: int = 1  # how many instructions a finding of `port` stands for
+    hazard: str | None = None  # its name in the view `hazards`, or that of another check within the rule
+    edit: Edit | None = None  # None where mending it takes judgement
+    source: Position | None = None  # the line that a compiler made it from, by the debug information

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 from operator import or_
 
 from isa_db.analysis.declaration import Declaration
-from isa_db.analysis.finding import Finding, Position, Quote, RuleName, Severity
+from isa_db.analysis.finding import Action, Edit, Finding, Position, Quote, RuleName, Severity
 from isa_db.analysis.flow import Graph, build_graph
 from isa_db.analysis.register_sets import numbered
 from isa_db.analysis.steps import Flow, Step
@@ -74,7 +74,11 @@ class Routine:
         *,
         cause: int | None = None,
         severity: Severity = Severity.ERROR,
+        hazard: str | None = None,
+        action: Action | None = None,
     ) -> Finding:
-        """About the step at `index`, and the earlier one at `cause`."""
+        """About the step at `index`, and the earlier one at `cause`. With an action, `fix` is assembly, not advice."""
         quotes = tuple(Quote(self.place(each), self.steps[each].text) for each in (cause, index) if each is not None)
-        return Finding(rule, severity, message, fix, self.name, self.codec.gpu, self.place(index), quotes)
+        edit = Edit(action, tuple((fix or "").splitlines())) if action else None
+        place = self.place(index)
+        return Finding(rule, severity, message, fix, self.name, self.codec.gpu, place, quotes, hazard=hazard, edit=edit)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from isa_db.analysis.absent import AbsenceRule
 from isa_db.analysis.descriptors import check_descriptor
-from isa_db.analysis.finding import Finding
+from isa_db.analysis.finding import Finding, Scrutiny
 from isa_db.analysis.hazards.rule import HazardRule
 from isa_db.analysis.registers import check_registers
 from isa_db.analysis.routine import Routine
@@ -13,7 +13,7 @@ from isa_db.analysis.waits.rule import WaitRule
 from isa_db.codec.codec import Codec
 
 
-def rules_for(codec: Codec) -> list[Callable[[Routine], Iterable[Finding]]]:
+def rules_for(codec: Codec, scrutiny: Scrutiny) -> list[Callable[[Routine], Iterable[Finding]]]:
     """Those that are classes keep what they learn of this GPU and mode."""
     return [
         WaitRule(codec).check,

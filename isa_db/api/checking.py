@@ -28,23 +28,28 @@ class Checking(Opened):
         confine: bool = True,
         defsym: Mapping[str, int] | None = None,
         forks: bool = False,
+        strict: bool = False,
+        notes: bool = False,
     ) -> Iterator[Finding]:
         """The faults of source files, code objects or libraries. With `to`, also what must change for that GPU.
 
         A file is a path, its bytes or an open binary file, and `kernel` a glob. `include`, `confine` and `defsym` are
         as for `assembly`; a source file may also include from its own folder. With `forks`, it uses every core.
+        `strict` makes an error of all that LLVM demands. Otherwise that is a note, and only `notes` gives those.
         """
         from isa_db.analysis.checker import Checker
+        from isa_db.analysis.finding import Scrutiny
         from isa_db.analysis.inputs import read_modules
         from isa_db.codec.codecs import Codecs
         from isa_db.isa.gpus import configure
         from isa_db.listing.parallel import usable_cores
 
         modules = read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, include, confine, defsym)
+        checker = Checker(Scrutiny(strict, notes))
         if to is None:
-            return Checker().check(modules, usable_cores() if forks else 1)
+            return checker.check(modules, usable_cores() if forks else 1)
         configure(self._catalog.table_set, to)  # refuses a wrong name before any work
-        return Checker().check_with_port(modules, to)
+        return checker.check_with_port(modules, to)
 
     def kernels(
         self,
