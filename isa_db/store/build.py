@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,14 +24,26 @@ def build_database(file: Path, snapshots: Sequence[Path], progress: Progress = n
     with closing(open_memory()) as connection:
         progress("schema", 0.1)
         with migration(connection):
-            for snapshot in snapshots:
-                source, target = source_and_target(snapshot)
-                progress(f"{source} {target}", 0.2 + 0.7 * done / total)
-                load_tables(connection, source, read_snapshot(snapshot), is_bundled=True)
-                done += snapshot.stat().st_size
-            progress("saving", 0.9)
+            with _indexes_last(connection):
+                for snapshot in snapshots:
+                    source, target = source_and_target(snapshot)
+                    progress(f"{source} {target}", 0.2 + 0.7 * done / total)
+                    load_tables(connection, source, read_snapshot(snapshot), is_bundled=True)
+                    done += snapshot.stat().st_size
+                progress("saving", 0.9)
             finish_loading(connection)
         replace_file(file, file_content(connection))
+
+
+@contextmanager
+def _indexes_last(connection: sqlite3.Connection) -> Iterator[None]:
+    """Sorting a full table once is quicker than keeping its indexes up to date."""
+    indexes = connection.execute("SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL").fetchall()
+    for name, _ in indexes:
+        connection.execute(f"DROP INDEX {name}")
+    yield
+    for _, definition in indexes:
+        connection.execute(definition)
 
 
 def file_content(connection: sqlite3.Connection) -> Iterator[bytes]:

@@ -2,12 +2,12 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import repeat
-from typing import Any, cast
+from itertools import chain, count, islice, repeat
+from typing import Any, NamedTuple, cast
 
-from sqlalchemy import Column, Table
+from sqlalchemy import Column, Table, UniqueConstraint
 
 from isa_db.errors import IsadbError
 from isa_db.sources import parts, records
@@ -20,6 +20,37 @@ from isa_db.store.schema import CURATED_MODELS, METADATA
 from isa_db.store.shipped import edition
 
 _TRUTHS = {"1": True, "yes": True, "0": False, "no": False, "": False}
+_ROWS_AT_ONCE = 200
+
+
+class FormerIds(NamedTuple):
+    """The ids of a table set that is being replaced. Users' own tables may hold them."""
+
+    table_set: int | None
+    by_name: Mapping[str, Mapping[Any, int]]  # For each table with unique names: a name keeps its id.
+    highest: Mapping[str, int]  # For each table: new rows start above this, so that no id changes its meaning.
+
+
+NO_FORMER_IDS = FormerIds(None, {}, {})
+
+
+def former_ids(connection: sqlite3.Connection, table_set_id: int) -> FormerIds:
+    tables = [table for table in METADATA.sorted_tables if "id" in table.columns]
+    by_name = {
+        table.name: dict(connection.execute(f"SELECT name, id FROM {table} WHERE table_set_id = ?", (table_set_id,)))
+        for table in tables
+        if has_unique_names(table)
+    }
+    return FormerIds(table_set_id, by_name, {table.name: _highest_id(connection, table.name) for table in tables})
+
+
+def has_unique_names(table: Table) -> bool:
+    unique = (each.columns.keys() for each in table.constraints if isinstance(each, UniqueConstraint))
+    return ["name", "table_set_id"] in unique
+
+
+def _highest_id(connection: sqlite3.Connection, table: str) -> int:
+    return int(connection.execute(f"SELECT max(id) FROM {table}").fetchone()[0] or 0)
 
 
 def load_tables(
@@ -28,18 +59,18 @@ def load_tables(
     tables: Tables,
     *,
     is_bundled: bool = False,
-    table_set_id: int | None = None,
+    former: FormerIds = NO_FORMER_IDS,
 ) -> int:
     """Adds a table set within the caller's transaction, and returns its id. `finish_loading` ends a run of these."""
     described = source_name, tables.target, tables.origin, tables.llvm_version, tables.is_complete
     table_set_id = connection.execute(
         """INSERT INTO table_set (id, source, target, origin, llvm_version, is_complete, is_bundled, edition)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-        (table_set_id, *described, is_bundled, edition()),
+        (former.table_set, *described, is_bundled, edition()),
     ).lastrowid
     assert table_set_id is not None
     try:
-        _Loader(connection, table_set_id, tables).load()
+        _Loader(connection, table_set_id, tables, former).load()
     except (sqlite3.IntegrityError, OverflowError) as error:
         raise IsadbError(f"the {tables.target} tables cannot be stored: {error}") from error
     return table_set_id
@@ -47,9 +78,10 @@ def load_tables(
 
 def reload_curated(connection: sqlite3.Connection, table_set_id: int, tables: Tables) -> None:
     """Replaces the facts beyond LLVM's, and leaves the rows that `tables` was read from as they are."""
+    former = former_ids(connection, table_set_id)
     for table in CURATED_MODELS:
         connection.execute(f"DELETE FROM {table} WHERE table_set_id = ?", (table_set_id,))
-    _Loader(connection, table_set_id, tables).reload_curated()
+    _Loader(connection, table_set_id, tables, former).reload_curated()
 
 
 def finish_loading(connection: sqlite3.Connection) -> None:
@@ -73,29 +105,36 @@ def _table(model: type[Base]) -> Table:
 
 
 class _Ids(dict[Any, int]):
-    """Gives each distinct name or list the next free id of a table."""
+    """Gives each distinct name or list the id that it had, or else the next free id of a table."""
 
-    def __init__(self, model: type[Base], first: int) -> None:
+    def __init__(self, model: type[Base], first: int, former: Mapping[Any, int]) -> None:
         self.model = model
-        self.first = first
+        self.free = count(first)
+        self._former = former
 
     def __missing__(self, key: Any) -> int:
-        self[key] = self.first + len(self)
-        return self[key]
+        self[key] = found = self._former.get(key) or next(self.free)
+        return found
 
     def of(self, keys: Iterable[Any]) -> list[int | None]:
-        return [None if key is None else self[key] for key in keys]
+        # Equal lists are mostly one object, and hashing nested tuples is slow, so each object is looked up once.
+        keys = list(keys)
+        objects = dict(zip(map(id, keys), keys, strict=True))
+        ids = {address: None if key is None else self[key] for address, key in objects.items()}
+        return list(map(ids.__getitem__, map(id, keys)))
 
     def of_labelled(self, pairs: Iterable[tuple[Any, str | None]]) -> list[int | None]:
         """For (contents, label), where either may be unknown."""
-        return [None if pair == (None, None) else self[pair] for pair in pairs]
+        shared: dict[tuple[int, str | None], tuple[Any, str | None] | None] = {(id(None), None): None}
+        return self.of(shared.setdefault((id(pair[0]), pair[1]), pair) for pair in pairs)
 
 
 class _Loader:
     """Inserts rows before those that they refer to, since a reference is what creates a shared list or a bare name."""
 
-    def __init__(self, connection: sqlite3.Connection, table_set_id: int, tables: Tables) -> None:
+    def __init__(self, connection: sqlite3.Connection, table_set_id: int, tables: Tables, former: FormerIds) -> None:
         self.connection = connection
+        self.former = former
         self.table_set_id = table_set_id
         self.tables = tables
         self.features = self._ids(models.Feature, tables.features)
@@ -131,7 +170,6 @@ class _Loader:
 
     def reload_curated(self) -> None:
         execute, here = self.connection.execute, (self.table_set_id,)
-        self.records.update(execute("SELECT name, id FROM record WHERE table_set_id = ?", here))
         self._load_curated()
         self._load_mode_sets(execute("SELECT min(id) FROM mode WHERE table_set_id = ?", here).fetchone()[0])
 
@@ -230,7 +268,7 @@ class _Loader:
             opcode_mask=[hex(row.opcode_mask) for row in tables.formats],
             mode_set_id=self.mode_sets.of(row.modes for row in tables.formats),
         )
-        first = self._ids(models.Mode).first
+        first = self._first_free(models.Mode)
         self._insert(models.Mode, tables.modes, processor_id=self.processors.of(row.processor for row in tables.modes))
         self._load_mode_sets(first)
 
@@ -296,14 +334,17 @@ class _Loader:
         self._insert_named(ids, _with_bare(listed, ids, records.Feature), len(listed))
 
     def _ids(self, model: type[Base], listed: Sequence[Any] = ()) -> _Ids:
-        (last,) = self.connection.execute(f"SELECT max(id) FROM {model.__tablename__}").fetchone()
-        ids = _Ids(model, (last or 0) + 1)
+        ids = _Ids(model, self._first_free(model), self.former.by_name.get(model.__tablename__, {}))
         ids.of(row.name for row in listed)
         if len(ids) < len(listed):
             name = Counter(row.name for row in listed).most_common(1)[0][0]
             kind = model.__tablename__.replace("_", " ")
             raise IsadbError(f"the {self.tables.target} tables list the {kind} {name} more than once")
         return ids
+
+    def _first_free(self, model: type[Base]) -> int:
+        table = model.__tablename__
+        return max(_highest_id(self.connection, table), self.former.highest.get(table, 0)) + 1
 
     def _insert_named(self, ids: _Ids, rows: Sequence[Any], listed: int, **columns: Iterable[Any]) -> None:
         is_listed = [index < listed for index in range(len(rows))]
@@ -315,12 +356,20 @@ class _Loader:
             columns = dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)) | columns
         if not any(columns.values()):
             return
+        table = _table(model)
         columns["table_set_id"] = repeat(self.table_set_id)
-        names = [column.name for column in _table(model).columns if column.name != "id" or "id" in columns]
-        self.connection.executemany(
-            f"INSERT INTO {model.__tablename__} ({', '.join(names)}) VALUES ({', '.join('?' * len(names))})",
-            zip(*(columns[name] for name in names), strict=False),
-        )
+        if "id" in table.columns and "id" not in columns:
+            ids = self._ids(model)
+            columns["id"] = ids.of(columns["name"]) if has_unique_names(table) else ids.free
+        _insert_rows(self.connection, table, zip(*(columns[name] for name in table.columns.keys()), strict=False))  # noqa: SIM118
+
+
+def _insert_rows(connection: sqlite3.Connection, table: Table, rows: Iterator[tuple[Any, ...]]) -> None:
+    """One statement takes many rows, which is about twice as quick as `executemany`."""
+    names = table.columns.keys()
+    start, one_row = f"INSERT INTO {table} ({', '.join(names)}) VALUES ", f"({','.join('?' * len(names))})"
+    while batch := list(islice(rows, _ROWS_AT_ONCE)):
+        connection.execute(start + ",".join([one_row] * len(batch)), list(chain.from_iterable(batch)))
 
 
 @cache
@@ -356,7 +405,7 @@ def _flatten(owners: _Ids, lists: Iterable[Sequence[Any] | None]) -> tuple[list[
     items: list[Any] = []
     owner_ids: list[int] = []
     positions: list[int] = []
-    for owner_id, members in enumerate(lists, owners.first):
+    for owner_id, members in zip(owners.values(), lists, strict=False):
         if members:
             items += members
             owner_ids += repeat(owner_id, len(members))

@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from isa_db.errors import IsadbError, warn
 from isa_db.sources.snapshot import read_snapshot
 from isa_db.store.file import open_file, open_memory
-from isa_db.store.load import delete_tables, finish_loading, load_tables, reload_curated
+from isa_db.store.load import delete_tables, finish_loading, former_ids, load_tables, reload_curated
 from isa_db.store.migrate import migration
 from isa_db.store.read import read_tables
 from isa_db.store.shipped import Progress, edition, snapshot_files
@@ -51,8 +51,9 @@ def _renew(connection: sqlite3.Connection, progress: Progress) -> None:
         for done, (table_set_id, source, target, is_bundled) in enumerate(outdated):
             progress(f"renewing {source} {target}", done / len(outdated))
             if is_bundled and (snapshot := snapshots.get((source, target))):
+                former = former_ids(connection, table_set_id)
                 delete_tables(connection, table_set_id)
-                load_tables(connection, source, read_snapshot(snapshot), is_bundled=True, table_set_id=table_set_id)
+                load_tables(connection, source, read_snapshot(snapshot), is_bundled=True, former=former)
             elif connection.execute("SELECT 1 FROM mode_set WHERE table_set_id = ?", (table_set_id,)).fetchone():
                 reload_curated(connection, table_set_id, read_tables(connection, source, target))
         connection.execute("UPDATE table_set SET edition = ?", (edition(),))
