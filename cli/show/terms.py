@@ -30,6 +30,8 @@ def print_term(term: Definition, shorten_gpus: Callable[[list[str]], str], sourc
         elif key in _INSTRUCTION_LISTS:
             option = _INSTRUCTION_LISTS[key] or _FILTERS[term.kind]
             rows += _instruction_rows(label, value, f"{option} {term.name}", gpu)
+        elif key == "initial_registers":
+            rows += [("" if n else "A wave gets", f"{each['name']}: {each['place']}") for n, each in enumerate(value)]
         elif key == "gpus":
             rows.append((label, shorten_gpus(value) or "none"))
         elif value not in ([], {}):

@@ -9,6 +9,7 @@ from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa import definitions
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import Configuration, resolve_gpu
+from isa_db.isa.initial_registers import initial_rules
 from isa_db.isa.limits import limits_of
 from isa_db.isa.lookup import instruction_names, mnemonics_of
 from isa_db.isa.presence import Presence
@@ -39,6 +40,7 @@ class GpuTerm(NamedTuple):
     num_records: int | None
     num_mnemonics: int | None
     formats: dict[str, int] | None  # with the number of their mnemonics
+    initial_registers: list[dict[str, str]]  # the `name`, `place` and `meaning` of what all start their waves with
 
 
 class ClassTerm(NamedTuple):
@@ -144,7 +146,13 @@ class Glossary:
             num_records=len(entries) if is_known else None,
             num_mnemonics=len(set[str]().union(*formats.values())) if is_known else None,
             formats={each: len(formats[each]) for each in sorted(filter(None, formats))} or None,
+            initial_registers=self._initial_registers(defaults),
         )
+
+    def _initial_registers(self, modes: Iterable[Configuration]) -> list[dict[str, str]]:
+        first, *others = (initial_rules(self._catalog, mode) for mode in modes)
+        shared = (rule for rule in first if all(rule in other for other in others))
+        return [{"name": rule.name, "place": rule.place, "meaning": rule.meaning} for rule in shared]
 
     def operand_class(self, name: str) -> ClassTerm:
         catalog = self._catalog
