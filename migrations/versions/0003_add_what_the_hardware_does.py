@@ -13,6 +13,27 @@ def upgrade() -> None:
 
 def _change_the_schema() -> None:
     op.create_table(
+        "field_value",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("value_list", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("mask", sa.Integer(), nullable=True),
+        sa.Column("value", sa.Integer(), nullable=False),
+        sa.Column("meaning", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_field_value_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_field_value_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_field_value")),
+    )
+    with op.batch_alter_table("field_value", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_field_value_table_set_id"), ["table_set_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_field_value_value_list_table_set_id"), ["value_list", "table_set_id"], unique=False
+        )
+
+    op.create_table(
         "initial_register",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -36,3 +57,56 @@ def _change_the_schema() -> None:
     )
     with op.batch_alter_table("initial_register", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_initial_register_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "structure",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("bits", sa.Integer(), nullable=False),
+        sa.Column("short_bits", sa.Integer(), nullable=True),
+        sa.Column("other_name", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("writer", sa.Text(), nullable=True),
+        sa.Column("meaning", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_structure_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_structure_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_structure")),
+    )
+    with op.batch_alter_table("structure", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_structure_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "structure_field",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("structure", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("lsb", sa.Integer(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("high_lsb", sa.Integer(), nullable=True),
+        sa.Column("high_width", sa.Integer(), nullable=True),
+        sa.Column("value_list", sa.Text(), nullable=True),
+        sa.Column("is_signed", sa.Boolean(), nullable=False),
+        sa.Column("addend", sa.Integer(), nullable=False),
+        sa.Column("exponent", sa.Integer(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("meaning", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_structure_field_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_structure_field_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_structure_field")),
+    )
+    with op.batch_alter_table("structure_field", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_structure_field_structure_table_set_id"), ["structure", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_structure_field_table_set_id"), ["table_set_id"], unique=False)
