@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING
 
 from isa_db.codec.compiler import Template
 from isa_db.codec.instruction import Accesses, BitField, Identity, Instruction, OperandValue
+from isa_db.codec.operands.piece import Piece
+from isa_db.codec.settings import Setting, Settings
 from isa_db.isa.accesses import Access, AccessRule, access_rules
 from isa_db.isa.bits import ones
 from isa_db.isa.machine import RealEntry
+from isa_db.isa.memo import Memo
 
 if TYPE_CHECKING:
     from isa_db.codec.accesses import AccessPlan
@@ -15,6 +18,11 @@ if TYPE_CHECKING:
 _MSB_BITS = 8  # those above repeat the former setting, for debuggers
 _PRESERVING_SDWA = AccessRule("vdst", Access.KEEPS, "dst_unused:UNUSED_PRESERVE")
 _WHOLE_SDWA = "dst_sel:DWORD"
+
+
+def _settings_table(piece: Piece) -> Memo[int, dict[str, Setting]]:
+    piece.settings(0)  # Printing skips defaults, so this reads their names while the database is open.
+    return Memo(piece.settings)
 
 
 class RecordDetails:
@@ -38,6 +46,8 @@ class RecordDetails:
         self._effects += [_PRESERVING_SDWA] if record.extension == "SDWA" else []
         self._modifiers = frozenset(each.modifier for each in self._effects if each.modifier)
         self._msb_setting = next((each.subject for each in self._effects if each.effect == Access.SETS_VGPR_MSB), None)
+        others = (piece for _, piece in template.printed if template.registers.get(piece.role) is not piece)
+        self._settings_tables = [(template.subject.shared(_settings_table, piece), piece.mask) for piece in others]
         self._plans: dict[frozenset[str], AccessPlan] = {}
 
     def accesses(self, instruction: Instruction) -> Accesses:
@@ -48,6 +58,12 @@ class RecordDetails:
 
         word = _word(instruction)
         return list_operands(self._template, self._plan(instruction), self._texts_of(word), word, instruction.vgpr_msb)
+
+    def settings(self, instruction: Instruction) -> Settings:
+        word, found = _word(instruction), Settings()
+        for table, mask in self._settings_tables:
+            found.update(table[word & mask])
+        return found
 
     def fields(self, instruction: Instruction) -> list[BitField]:
         from isa_db.codec.bit_fields import list_fields
@@ -76,8 +92,8 @@ class RecordDetails:
     def _plan(self, instruction: Instruction) -> "AccessPlan":
         present = self._modifiers
         if present:
-            words = (instruction.text or "").split()
-            present = frozenset() if _WHOLE_SDWA in words else present.intersection(words)
+            settings = self.settings(instruction)
+            present = frozenset(() if settings.has(_WHOLE_SDWA) else filter(settings.has, present))
         if present not in self._plans:
             from isa_db.codec.accesses import AccessPlan
 

@@ -3,6 +3,8 @@
 from enum import StrEnum, auto
 from typing import Any, NamedTuple, Protocol
 
+from isa_db.codec.settings import Settings
+
 
 class RegisterFile(StrEnum):
     VGPR = "v"
@@ -80,6 +82,7 @@ class Details(Protocol):
     @property
     def identity(self) -> Identity: ...
     def operands(self, instruction: "Instruction") -> list[OperandValue]: ...
+    def settings(self, instruction: "Instruction") -> Settings: ...
     def accesses(self, instruction: "Instruction") -> Accesses: ...
     def fields(self, instruction: "Instruction") -> list[BitField]: ...
     def marked_text(self, instruction: "Instruction") -> str | None: ...
@@ -92,6 +95,7 @@ class _Answers:
     def __init__(self, instruction: "Instruction | None" = None) -> None:
         self.identity = instruction._details.identity if instruction else Identity()
         self._operands = instruction.operands if instruction else []
+        self._settings = instruction.settings if instruction else Settings()
         self._accesses = instruction.accesses if instruction else Accesses()
         self._fields = instruction.fields if instruction else None
         self._marked_text = instruction.marked_text if instruction else None
@@ -99,6 +103,9 @@ class _Answers:
 
     def operands(self, instruction: "Instruction") -> list[OperandValue]:
         return list(self._operands)
+
+    def settings(self, instruction: "Instruction") -> Settings:
+        return Settings(self._settings)
 
     def accesses(self, instruction: "Instruction") -> Accesses:
         return self._accesses
@@ -196,6 +203,11 @@ class Instruction:
     @property
     def operands(self) -> list[OperandValue]:
         return self._details.operands(self)
+
+    @property
+    def settings(self) -> Settings:
+        """Its modifiers and immediates as numbers, those that are left out of `text` too."""
+        return self._details.settings(self)
 
     @property
     def accesses(self) -> Accesses:

@@ -2,6 +2,7 @@
 
 from isa_db.codec.operands.piece import Piece, Site, one_of
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 
@@ -75,6 +76,16 @@ class BufferFormat(Piece, kind="buffer_format"):
             parts = [names["data_format"].name(data)] if data != _DEFAULT_FORMAT else []
             parts += [names["number_format"].name(number)] if number else []
         return f"format:[{','.join(filter(None, parts))}]" if all(parts) else f"format:{value}"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value, names = self.bits.get(word), self.gpu.names
+        if self.is_unified:
+            return {"format": Setting(value, value == _DEFAULT_FORMAT, names["buffer_format"].name(value))}
+        data, number = value & 15, value >> _NUMBER_FORMAT_LSB
+        return {
+            "dfmt": Setting(data, data == _DEFAULT_FORMAT, names["data_format"].name(data)),
+            "nfmt": zero_by_default(number, names["number_format"].name(number)),
+        }
 
     def admits(self) -> str:
         names = "BUF_FMT_*" if self.is_unified else "BUF_DATA_FORMAT_*,BUF_NUM_FORMAT_*"

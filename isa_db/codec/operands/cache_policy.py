@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from isa_db.codec.operands.piece import Piece, Placed, Site
 from isa_db.codec.reader import SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.facts import Fact
@@ -115,6 +116,18 @@ class CachePolicy(Piece, kind="cache_policy"):
             return hex(hint)
         names = self.gpu.names[self.hints].printed.get(hint & ~_RETURN if is_cascade else hint, [hex(hint)])
         return next((name for name in names if name.endswith("BYPASS") == (scope == _SYSTEM_SCOPE)), names[0])
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word) | bool(self.returns)
+        found = {
+            name: zero_by_default(int(bool(value & bit))) for name, bit in self.gpu.names[self.kind].values.items()
+        }
+        if self.gpu.has("gfx12-insts"):
+            hint, scope = value & _HINT, (value >> _SCOPE_LSB) & 3
+            name = self._hint_name(hint, scope) if hint else self.gpu.names[self.hints].name(hint)
+            found["th"] = zero_by_default(hint, name if name in self.gpu.names[self.hints].values else None)
+            found["scope"] = zero_by_default(scope, self.gpu.names["scope"].name(scope))
+        return found
 
     def admits(self) -> str:
         usable = self.bits.held & ~(_RETURN if self.returns is False else 0)

@@ -7,6 +7,7 @@ from isa_db.codec.operands.modifiers import Integer, NamedBit
 from isa_db.codec.operands.piece import InvalidBitsError, IsAllowed, Keyed, Piece, Placed, Site, one_of
 from isa_db.codec.operands.register import RegisterOperand
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 
@@ -55,6 +56,10 @@ class Dimension(Keyed, kind="dimension"):
     def show(self, word: int) -> str:
         return f"dim:{self.gpu.names['dim'].name(self.bits.get(word))}"
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        return {"dim": Setting(value, symbol=self.gpu.names["dim"].name(value))}
+
     def admits(self) -> str:
         return self.offer(lambda _: True)
 
@@ -96,6 +101,10 @@ class Named(Piece):
             return name
         raise InvalidBitsError(f"{self.gpu.name} has no {self.kind.replace('_', ' ')} {value}", f"<{value}>")
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        return {self.kind: Setting(value, symbol=self.gpu.names[self.kind].name(value))}
+
     def admits(self) -> str:
         return one_of(dict.fromkeys(self._family(name) for name in self.gpu.names[self.kind].values))
 
@@ -130,6 +139,9 @@ class Attribute(Piece, kind="attribute"):
 
     def show(self, word: int) -> str:
         return f"attr{self.bits.get(word)}.{_CHANNELS[self.channel.get(word)]}"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {"attr": Setting(self.bits.get(word)), "attr_chan": Setting(self.channel.get(word))}
 
     def admits(self) -> str:
         return f"attr0..{_LAST_ATTRIBUTE} with .x, .y, .z or .w"

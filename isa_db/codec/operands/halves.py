@@ -3,6 +3,7 @@
 from isa_db.codec.operands.piece import Keyed, Placed, Site, listed
 from isa_db.codec.operands.register import ABS, NEG, OP_SEL, OP_SEL_HI
 from isa_db.codec.reader import Reader
+from isa_db.codec.settings import Setting
 from isa_db.codec.subject import Subject
 from isa_db.isa.facts import Fact
 
@@ -71,6 +72,11 @@ class BitList(Keyed, kind="bit_list"):
     def show(self, word: int) -> str:
         entries = [int(bool(word & place)) for place in self.places]
         return "" if all(entry == self.usual for entry in entries) else f"{self.keyword}:{listed(entries)}"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        entries = tuple(int(bool(word & place)) for place in self.places)
+        number = sum(entry << index for index, entry in enumerate(entries))
+        return {self.keyword: Setting(number, all(entry == self.usual for entry in entries), entries=entries)}
 
     def admits(self) -> str:
         free = [bool(place and self._may_set(index)) for index, place in enumerate(self.places)]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from isa_db.codec.constants import inline_constants
 from isa_db.codec.operands.piece import Piece, Placed, Site, plain_integer
 from isa_db.codec.reader import SymbolScope
+from isa_db.codec.settings import Setting
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.bits import fits, signed
@@ -97,6 +98,9 @@ class Branch(Piece, kind="branch"):
     def distance(self, word: int) -> int:
         """In bytes, from the start of the branch."""
         return 4 + 4 * signed(self.bits.get(word), 16)
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {self.role: Setting(signed(self.bits.get(word), 16))}
 
     def admits(self) -> str:
         return "a label, or -32768..32767 words from the next instruction"

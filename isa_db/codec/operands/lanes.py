@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from isa_db.codec.operands.modifiers import Integer
 from isa_db.codec.operands.piece import InvalidBitsError, Keyed, Piece, Placed, Site, listed
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.facts import Fact
@@ -29,6 +30,10 @@ class Dpp8(Keyed, kind="dpp8"):
 
     def show(self, word: int) -> str:
         return f"dpp8:[{','.join(f'{self.bits.get(word):08o}'[::-1])}]"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        return {"dpp8": Setting(value, entries=tuple(_unpack(value, 8, 3)))}
 
     def admits(self) -> str:
         return "dpp8:[8 lanes, each 0..7]"
@@ -74,6 +79,17 @@ class DppControl(Piece, kind="dpp_control"):
         if self.only_broadcasts and value not in _ROW_BROADCASTS:
             raise InvalidBitsError(f"a 64-bit operation takes only {self.admits()}", text)
         return text
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        """The control as a whole, and its argument under the control's own name."""
+        value = self.bits.get(word)
+        if value <= _LAST_QUAD_PERM:
+            lanes = Setting(value, entries=tuple(_unpack(value, 4, 2)))
+            return {self.role: Setting(value, symbol="quad_perm"), "quad_perm": lanes}
+        if (spelt := self.gpu.names["dpp_control"].name(value)) is None:
+            return {self.role: Setting(value)}
+        name, _, argument = spelt.partition(":")
+        return {self.role: Setting(value, symbol=name), name: Setting(int(argument or 1))}
 
     def admits(self) -> str:
         arguments: dict[str, list[str]] = {} if self.only_broadcasts else {"quad_perm": ["[4 lanes]"]}
@@ -191,6 +207,11 @@ class Swizzle(Keyed, kind="swizzle"):
         from_zero, from_one = _unpack(put ^ invert, 5, 1), _unpack((keep | put) ^ invert, 5, 1)
         pattern = "".join("0pi1"[2 * zero + one] for zero, one in zip(from_zero, from_one, strict=True))
         return ["BITMASK_PERM", f'"{pattern[::-1]}"']
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        mode = next(iter(self._describe(value)), None)
+        return {"offset": zero_by_default(value, str(mode) if mode else None)}
 
     def admits(self) -> str:
         later = ", FFT, ROTATE" if self.gpu.has("gfx9-insts") else ""

@@ -8,6 +8,7 @@ from typing import ClassVar
 from isa_db.codec.operands.immediates import Sixteen
 from isa_db.codec.operands.piece import InvalidBitsError, Placed, one_of
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import did_you_mean
 from isa_db.isa.bits import Bits
@@ -84,6 +85,10 @@ class Waitcnt(SymbolicImmediate, kind="waitcnt"):
         waited = {name: bits for name, bits in self.parts.items() if bits.get(value) != bits.held}
         return " ".join(f"{name}({bits.get(value)})" for name, bits in (waited or self.parts).items())
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        return {name: Setting(bits.get(value), bits.get(value) == bits.held) for name, bits in self.parts.items()}
+
     def admits(self) -> str:
         return " ".join(f"{name}(0..{bits.held})" for name, bits in self.parts.items())
 
@@ -123,6 +128,12 @@ class Delay(SymbolicImmediate, kind="delay"):
         if reserved := [name for name in names if not names[name]]:
             raise InvalidBitsError(f"{reserved[0]} {given[reserved[0]]} is reserved", hex(value))
         return " | ".join(f"{name}({symbol})" for name, symbol in names.items()) or "0"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        values = {name: bits.get(self.bits.get(word)) for name, bits in self.parts.items()}
+        return {
+            name: zero_by_default(each, self.gpu.names[name.rstrip("01")].name(each)) for name, each in values.items()
+        }
 
     def admits(self) -> str:
         return "instid0(DEPENDENCY) | instskip(SAME, NEXT or SKIP_1..4) | instid1(DEPENDENCY)"
@@ -178,6 +189,14 @@ class HardwareRegister(SymbolicImmediate, kind="hwreg"):
     def reads_back(self, word: int, text: str) -> bool:
         return True
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        register, offset, size = (bits.get(self.bits.get(word)) for bits in self.parts.values())
+        return {
+            "hwreg": Setting(register, symbol=self.gpu.names["hwreg"].name(register)),
+            "hwreg_offset": zero_by_default(offset),
+            "hwreg_size": Setting(size + 1, size + 1 == self._WHOLE),
+        }
+
     def admits(self) -> str:
         return "hwreg(HW_REG_* or 0..63), or hwreg(register, first bit 0..31, width 1..32)"
 
@@ -221,11 +240,15 @@ class Message(SymbolicImmediate, kind="message"):
                 reader.fail(f"{name} takes no {'stream here' if most else 'operation'}", start)
         return reduce(or_, map(Bits.put, self.parts.values(), values))
 
-    def show(self, word: int) -> str:
-        value = self.bits.get(word)
+    def _split(self, value: int) -> tuple[int, int, int]:
         message, operation, stream = (bits.get(value) for bits in self.parts.values())
         if self.parts["id"].mask & self.parts["operation"].mask:  # a wider id has taken the operation's bits
-            operation = stream = 0
+            return message, 0, 0
+        return message, operation, stream
+
+    def show(self, word: int) -> str:
+        value = self.bits.get(word)
+        message, operation, stream = self._split(value)
         name = self.gpu.names["message"].name(message)
         count = self._arguments(name, operation) if name else None
         if count is not None and (count == 2 or not stream):
@@ -234,6 +257,16 @@ class Message(SymbolicImmediate, kind="message"):
         parts = zip(self.parts.values(), (message, operation, stream), strict=True)
         is_whole = sum(bits.put(part) for bits, part in parts) == value
         return f"sendmsg({message}, {operation}, {stream})" if is_whole else str(value)
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        message, operation, stream = self._split(self.bits.get(word))
+        name = self.gpu.names["message"].name(message)
+        kind = _OPERATIONS.get(name or "")
+        return {
+            "message": Setting(message, symbol=name),
+            "message_operation": zero_by_default(operation, self.gpu.names[kind].name(operation) if kind else None),
+            "message_stream": zero_by_default(stream),
+        }
 
     def admits(self) -> str:
         return f"sendmsg({one_of(self.gpu.names['message'].values, 4)}[, operation[, stream]]), or a number"
@@ -261,6 +294,10 @@ class IndexMode(SymbolicImmediate, kind="index_mode"):
         value, modes = self.bits.get(word), self.gpu.names["index_mode"].values
         names = [name for name, bit in modes.items() if value & bit]
         return hex(value) if value > sum(modes.values()) else f"gpr_idx({','.join(names)})"
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value, modes = self.bits.get(word), self.gpu.names["index_mode"].values
+        return {"gpr_idx": Setting(value, entries=tuple(int(bool(value & bit)) for bit in sorted(modes.values())))}
 
     def admits(self) -> str:
         return f"gpr_idx(any of {','.join(self.gpu.names['index_mode'].values)}), or 0..15"

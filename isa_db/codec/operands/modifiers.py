@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from isa_db.codec.operands.piece import InvalidBitsError, IsAllowed, Keyed, Piece, Placed, Site, listed, one_of
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.facts import Fact
@@ -49,6 +50,9 @@ class NamedBit(Piece, kind="flag"):
     def show(self, word: int) -> str:
         return self.keyword if word & self.mask or self.forced else ""
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {self.keyword: zero_by_default(int(bool(word & self.mask or self.forced)))}
+
     def admits(self) -> str:
         return self.keyword if (self.mask or self.forced) and not self.is_lacking else ""
 
@@ -74,6 +78,9 @@ class Integer(Keyed, kind="integer"):
 
     def reads_back(self, word: int, text: str) -> bool:
         return self.low <= self.number(word) <= self.high
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {self.keyword: Setting(self.number(word), word & self.mask == self.default)}
 
     def admits(self) -> str:
         return f"{self.keyword}:{self.low}..{min(self.high, self.bits.held)}" if self.high else ""
@@ -115,6 +122,11 @@ class LanePattern(Integer, kind="lane_pattern"):
             return f"neg:{listed((value >> index) & 1 for index in range(3))}"
         return super().show(word)
 
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.number(word)
+        entries = tuple((value >> index) & 1 for index in range(3)) if self.negates else ()
+        return {self.keyword: Setting(value, not value, entries=entries)}
+
     def admits(self) -> str:
         return "neg:[a,b,c], each 0 or 1" if self.negates else super().admits()
 
@@ -125,6 +137,7 @@ class LanePattern(Integer, kind="lane_pattern"):
 class OutputScale(Piece, kind="output_scale"):
     is_exact = True
     _TEXTS = ("", "mul:2", "mul:4", "div:2")
+    _FRACTIONS = ((1, 1), (2, 1), (4, 1), (1, 2))
 
     def place(self, term: Term, scope: SymbolScope) -> int | Placed | None:
         if term.key not in ("mul", "div") or not term.argument:
@@ -136,6 +149,10 @@ class OutputScale(Piece, kind="output_scale"):
 
     def show(self, word: int) -> str:
         return self._TEXTS[self.bits.get(word)]
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        factor, divisor = self._FRACTIONS[self.bits.get(word)]
+        return {"mul": Setting(factor, factor == 1), "div": Setting(divisor, divisor == 1)}
 
     def admits(self) -> str:
         return one_of(self._TEXTS[1:])
@@ -158,6 +175,10 @@ class Choice(Keyed, kind="choice"):
         if name := self.gpu.names[self.kind].name(value):
             return f"{self.keyword}:{name}"
         raise InvalidBitsError(f"{self.keyword} {value} is reserved", f"{self.keyword}:{value}")
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        value = self.bits.get(word)
+        return {self.keyword: Setting(value, word & self.mask == self.default, self.gpu.names[self.kind].name(value))}
 
     def admits(self) -> str:
         return f"{self.keyword}:{one_of(self.gpu.names[self.kind].values)}"

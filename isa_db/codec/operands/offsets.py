@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from isa_db.codec.operands.modifiers import Integer
 from isa_db.codec.operands.piece import Piece, Placed, Site, plain_integer
 from isa_db.codec.reader import SymbolScope
+from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.bits import ones, signed
@@ -66,6 +67,9 @@ class ScalarOffset(Piece, kind="scalar_offset"):
 
     def reads_back(self, word: int, text: str) -> bool:
         return self.low <= (value := self.number(word)) and self.bits.put(value) == word & self.mask
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {"offset": zero_by_default(self.number(word))}
 
     def admits(self) -> str:
         return f"{'offset:' if self.keyword else 'an offset in '}{self.low:#x}..{self.high:#x}"

@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 from isa_db.codec.constants import Literal
 from isa_db.codec.expression import Expression
 from isa_db.codec.reader import Reader, SymbolScope
+from isa_db.codec.settings import Setting
 from isa_db.codec.subject import Subject
 from isa_db.codec.terms import Term, read_terms
 from isa_db.errors import EncodeError
@@ -70,6 +71,10 @@ class Piece:
     def show(self, word: int) -> str:
         """The text, which is empty where it would be left out. Raises InvalidBitsError."""
         raise NotImplementedError
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        """What the bits mean, as named numbers. They depend only on the bits of `mask`."""
+        return {self.keyword or self.role: Setting(self.bits.get(word), word & self.mask == self.default)}
 
     def admits(self) -> str:
         """What may be written here, in plain words."""

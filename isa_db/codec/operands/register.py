@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from isa_db.codec.operands.piece import InvalidBitsError, IsAllowed, Piece, Placed, Site, one_of
 from isa_db.codec.reader import SymbolScope
 from isa_db.codec.registers import ACCUMULATOR, HIGH_HALF, VECTOR, Numbering, SpeltRegister, register_text
+from isa_db.codec.settings import Setting
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
 from isa_db.isa.bits import name_bits
@@ -29,6 +30,12 @@ class Token(Piece, kind="token"):
 
     def show(self, word: int) -> str:
         return self.keyword
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        """A word such as offen or lds is a modifier that the record always has."""
+        is_operand = self.keyword == "off" or self.keyword in self.gpu.names["register"].values
+        is_modifier = self.keyword.isidentifier() and not is_operand and not self.keyword.startswith("v_")
+        return {self.keyword: Setting(1)} if is_modifier else {}
 
     def admits(self) -> str:
         return self.keyword
@@ -188,6 +195,9 @@ class RegisterOperand(Piece, kind="register"):
         is_even |= words == 1 and not is_allowed(VECTOR | _SOME_ODD_VGPR)
         is_low = register_text(bank, 128, words, half) not in registers.texts
         return count + " half (.l or .h)" * bool(half) + " from an even one" * is_even + f" below {bank}128" * is_low
+
+    def settings(self, word: int) -> dict[str, Setting]:
+        return {}
 
     def admits(self) -> str:
         return self.offer(lambda _: True)
