@@ -1,16 +1,16 @@
 """What the `mnemonics` and `gpus` cells of a rule cover."""
 
+import fnmatch
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import takewhile
 from typing import Any
 
 from isa_db.sources.records import Record, Tables, second_mnemonics
-from isa_db.tsv import Row
+from isa_db.tsv import Row, read_table
 
 CuratedRow = dict[str, Any]
 """A row for a table of store/subjects, by column, with `modes` and `record` in place of their ids.
@@ -21,6 +21,17 @@ It is mostly a rule's own cells. The store takes those that the table has column
 Expansion = dict[str, list[CuratedRow]]
 """A subject's rows, by the name of their table."""
 
+Covered = dict[str, frozenset[int]]
+"""Mnemonics, each with the modes in which it is meant."""
+
+# The one home of each fact that a `mnemonics` cell may test.
+_FACT_TABLES = {
+    "access": "kinds/memory",
+    "memory": "kinds/memory",
+    "bytes": "kinds/widths",
+    "cycles": "matrices/cycles",
+    "narrow_cycles": "matrices/cycles",
+}
 _BRACES = re.compile(r"\{(?:(\d+)\.\.(\d+)|([^{}]*))\}")
 _BEFORE_WILDCARD = re.compile(r"[^*?\[]*")
 
@@ -50,12 +61,33 @@ def first_in_each_mode(rows: Iterable[CuratedRow], key: str) -> list[CuratedRow]
     return kept
 
 
+def _gathered(members: Iterable[tuple[str, frozenset[int]]]) -> Covered:
+    found: Covered = {}
+    for mnemonic, modes in members:
+        found[mnemonic] = found[mnemonic] | modes if mnemonic in found else modes
+    return found
+
+
+def _joined(one: Covered, other: Covered) -> Covered:
+    return one | other | {name: one[name] | other[name] for name in one.keys() & other.keys()}
+
+
+def _common(one: Covered, other: Covered) -> Covered:
+    return {name: both for name, modes in one.items() if name in other and (both := modes & other[name])}
+
+
+def _without(one: Covered, other: Covered) -> Covered:
+    return {name: left for name, modes in one.items() if (left := modes - other[name] if name in other else modes)}
+
+
 class RuleScope:
     """A target's mnemonics and modes. What a rule names and the tables lack covers nothing."""
 
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self._modes: dict[str, frozenset[int]] = {}
+        self._terms: dict[str, Covered] = {}
+        self._first_rules: dict[str, list[CuratedRow]] = {}
 
     @cached_property
     def records(self) -> dict[str, list[Record]]:
@@ -72,16 +104,19 @@ class RuleScope:
         return {mnemonic: modes_of(records) for mnemonic, records in self.records.items()}
 
     def mnemonics(self, patterns: str) -> list[str]:
-        """For names or globs between spaces, with `{a,b}` for choices. `!` before one takes it out again."""
-        found: dict[str, None] = {}
+        return list(self.covered(patterns))
+
+    def covered(self, patterns: str) -> Covered:
+        """For terms between spaces, where `!` before one takes it out again, and `&` joins terms that must all hold.
+
+        A term is a name or a glob, with `{a,b}` for choices; a kind of data/kinds (`@matrix`); or a fact with a glob
+        for its value: `format=SOP*`, `access=load`, `memory=lds`, `bytes={12,16}`, `cycles=16`, `narrow_cycles=16`.
+        """
+        found: Covered = {}
         for pattern in patterns.split():
-            matched = (name for glob in expand_braces(pattern.removeprefix("!")) for name in self._matching(glob))
-            if pattern.startswith("!"):
-                for name in matched:
-                    found.pop(name, None)
-            else:
-                found |= dict.fromkeys(matched)
-        return list(found)
+            matched = reduce(_common, map(self._covered_by_term, pattern.removeprefix("!").split("&")))
+            found = _without(found, matched) if pattern.startswith("!") else _joined(found, matched)
+        return found
 
     def modes(self, gpus: str) -> frozenset[int]:
         """For terms between spaces, where `!` before one takes it out again, and no term at all means every mode.
@@ -104,13 +139,19 @@ class RuleScope:
         return [
             {**rule, "mnemonic": mnemonic, "modes": modes}
             for rule in rules
-            for mnemonic in self.mnemonics(rule["mnemonics"])
-            if (modes := self.mnemonic_modes[mnemonic] & self.modes(rule["gpus"]))
+            for mnemonic, covered in self.covered(rule["mnemonics"]).items()
+            if (modes := covered & self.modes(rule["gpus"]))
         ]
 
     def first_rules(self, rules: Iterable[Row]) -> list[CuratedRow]:
         """Likewise for rules of which the first that covers a mnemonic in a mode wins."""
         return first_in_each_mode(self.every_rule(rules), "mnemonic")
+
+    def first_rules_of(self, table: str) -> list[CuratedRow]:
+        """As `first_rules`, for a table that the cells of other tables refer to."""
+        if table not in self._first_rules:
+            self._first_rules[table] = self.first_rules(read_table(table))
+        return self._first_rules[table]
 
     def named_rules(self, rules: Iterable[Row]) -> list[CuratedRow]:
         """Of the rules for a `name`, the first that covers a mode wins, and the first gives the `meaning` for all."""
@@ -120,6 +161,36 @@ class RuleScope:
             for rule in rules
         ]
         return first_in_each_mode(rows, "name")
+
+    def _covered_by_term(self, term: str) -> Covered:
+        if term not in self._terms:
+            fact, _, values = term.partition("=")
+            if term.startswith("@"):
+                self._terms[term] = _gathered(self._members_of_kind(term[1:]))
+            elif values:
+                self._terms[term] = _gathered(self._having(fact, expand_braces(values)))
+            else:
+                names = (name for glob in expand_braces(term) for name in self._matching(glob))
+                self._terms[term] = {name: self.mnemonic_modes[name] for name in names}
+        return self._terms[term]
+
+    def _members_of_kind(self, kind: str) -> Iterable[tuple[str, frozenset[int]]]:
+        if not (rules := [rule for rule in read_table("kinds/kinds") if rule["kind"] == kind]):
+            raise ValueError(f"data/kinds/kinds.tsv has no kind {kind!r}")
+        return ((row["mnemonic"], row["modes"]) for row in self.every_rule(rules))
+
+    def _having(self, fact: str, globs: list[str]) -> Iterable[tuple[str, frozenset[int]]]:
+        rows = self._formats if fact == "format" else self.first_rules_of(_FACT_TABLES[fact])
+        values = {value for glob in globs for value in fnmatch.filter({row[fact] for row in rows}, glob)}
+        return ((row["mnemonic"], row["modes"]) for row in rows if row[fact] in values)
+
+    @cached_property
+    def _formats(self) -> list[CuratedRow]:
+        return [
+            {"mnemonic": mnemonic, "format": name, "modes": modes_of(each for each in records if each.format == name)}
+            for mnemonic, records in self.records.items()
+            for name in {record.format for record in records if record.format}
+        ]
 
     @cached_property
     def _sorted_mnemonics(self) -> list[str]:
@@ -131,7 +202,7 @@ class RuleScope:
             return [glob] if glob in self.records else []
         names = self._sorted_mnemonics
         starting = takewhile(lambda name: name.startswith(prefix), names[bisect_left(names, prefix) :])
-        return [name for name in starting if fnmatchcase(name, glob)]
+        return filter(re.compile(fnmatch.translate(glob)).match, starting)
 
     def _modes_of_term(self, term: str) -> set[int]:
         if generations := re.fullmatch(r"GFX(\d+)(?:-GFX(\d+)|\+)", term):
