@@ -13,6 +13,21 @@ def upgrade() -> None:
 
 def _change_the_schema() -> None:
     op.create_table(
+        "kind",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("aspect", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_kind_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_kind")),
+    )
+    with op.batch_alter_table("kind", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_kind_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "field_value",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -57,6 +72,50 @@ def _change_the_schema() -> None:
     )
     with op.batch_alter_table("initial_register", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_initial_register_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "kind_member",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_kind_member_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_kind_member_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_kind_member")),
+    )
+    with op.batch_alter_table("kind_member", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_kind_member_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_kind_member_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "memory_access",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("access", sa.Text(), nullable=False),
+        sa.Column("memory", sa.Text(), nullable=False),
+        sa.Column("is_lds_copy", sa.Boolean(), nullable=False),
+        sa.Column("bytes", sa.Integer(), nullable=True),
+        sa.Column("addresses", sa.Integer(), nullable=True),
+        sa.Column("returns", sa.Boolean(), nullable=False),
+        sa.Column("modifier", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_memory_access_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_memory_access_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memory_access")),
+    )
+    with op.batch_alter_table("memory_access", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_memory_access_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_memory_access_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
         "structure",
