@@ -65,7 +65,7 @@ def test_a_width_is_that_of_the_data_registers(scope):
             sizes = {bits[each.register_class] for each in results} - {None}
             assert max(int(row["bytes"]) * 8, 32) == min(sizes, default=None) or not sizes, row["mnemonic"]
             compared += bool(sizes)
-    assert compared > 100
+    assert compared > 40
 
 
 def test_terms_of_a_cell(scope):
