@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.store.table_sets import TableSet
-from isa_db.tsv import read_table
 
 
 class RetiredProcessor(NamedTuple):
@@ -19,18 +19,21 @@ def processors_by_machine(table_set: TableSet) -> dict[int, str]:
     return dict(table_set.connection.execute(select, (table_set.target, table_set.id)))
 
 
-def retired_processors() -> list[RetiredProcessor]:
-    rows = read_table("objects/retired_processors")
-    return [RetiredProcessor(row["name"], int(row["elf_machine"], 0), row["read_as"]) for row in rows]
+@per_catalog
+def retired_processors(catalog: Catalog) -> list[RetiredProcessor]:
+    select = "SELECT name, elf_machine, read_as FROM retired_processor WHERE table_set_id = ?"
+    return list(map(RetiredProcessor._make, catalog.rows(select, catalog.curated.table_set.id)))
 
 
-def generic_members(processor: str) -> list[str]:
+@per_catalog
+def generic_members(catalog: Catalog, processor: str) -> tuple[str, ...]:
     """The GPUs that run code for a generic processor. Any other has none."""
-    rows = read_table("objects/generic_processors")
-    return next((row["members"].split() for row in rows if row["name"] == processor), [])
+    select = "SELECT gpu FROM generic_member WHERE generic = ? AND table_set_id = ? ORDER BY id"
+    return catalog.column(select, processor, catalog.curated.table_set.id)
 
 
-def processor_of_version(major: int, minor: int, stepping: int) -> str:
+def processor_of_version(catalog: Catalog, major: int, minor: int, stepping: int) -> str:
     """For the version in the note of a code object V2."""
     spelt = f"gfx{major}{minor:x}{stepping:x}"
-    return next((row["processor"] for row in read_table("objects/isa_versions") if row["spelt"] == spelt), spelt)
+    select = "SELECT processor FROM isa_version WHERE spelt = ? AND table_set_id = ?"
+    return next(iter(catalog.column(select, spelt, catalog.curated.table_set.id)), spelt)

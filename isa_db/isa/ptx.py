@@ -2,8 +2,7 @@
 
 import re
 
-from isa_db.isa.catalog import Catalog, Entry
-from isa_db.tsv import read_table
+from isa_db.isa.catalog import Catalog, Entry, per_catalog
 
 _TYPE = re.compile(r"\.([bsuf])(8|16|32|64|128)$")
 
@@ -28,11 +27,20 @@ def records_written_as(catalog: Catalog, text: str) -> list[str]:
 _Template = list[tuple[str, ...]]  # for each part, what may be written there; "" where it may be left out
 
 
+@per_catalog
+def _suffix_spellings(catalog: Catalog) -> dict[str | None, list[str]]:
+    select = "SELECT suffix, spelling FROM ptx_suffix WHERE table_set_id = ? ORDER BY id"
+    spellings: dict[str | None, list[str]] = {}
+    for suffix, spelling in catalog.rows(select, catalog.curated.table_set.id):
+        spellings.setdefault(suffix, []).append(spelling)
+    return spellings
+
+
 def _template(catalog: Catalog, entry: Entry) -> _Template:
     """A record that prints a block of statements has only its mnemonic."""
     if not (entry.printed_name or "").startswith(entry.mnemonic or ""):
         return _fixed(entry.mnemonic or "")
-    spellings = {row["suffix"]: row["spellings"].split() for row in read_table("ptx_suffixes")}
+    spellings = _suffix_spellings(catalog)
     template = _fixed(entry.printed_name or "")
     for slot in catalog.slots(entry.syntax_id) or ():
         fixed, is_end, _ = slot.prefix.replace(";", " ").partition(" ")

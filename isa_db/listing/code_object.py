@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from isa_db.codec.codec import Codec
 from isa_db.codec.codecs import Codecs
+from isa_db.isa.wave_bits import wave_bits
 from isa_db.objects.stretches import Stretch, StretchKind
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ class CodeObject:
         self.gpu = target.id  # as the file states it
         self.read_as = target.id_to_read_as
         self.stretches = [
-            stretch._replace(wave=codecs.kernel_wave(self.read_as, stretch.wave)) for stretch in find_stretches(value)
+            stretch._replace(wave=codecs.kernel_wave(self.read_as, stretch.wave))
+            for stretch in find_stretches(value, wave_bits(codecs.catalog))
         ]
         self.progress = 0.0, 1.0  # how far into the input it starts and ends
         self._codecs = codecs

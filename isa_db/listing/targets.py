@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isa_db.codec.codecs import Codecs
+from isa_db.isa.catalog import Catalog
 from isa_db.isa.elf_machines import generic_members, processor_of_version, processors_by_machine, retired_processors
 from isa_db.isa.gpus import resolve_gpu
 from isa_db.objects import elf
@@ -46,9 +47,9 @@ class Targets:
         machine, settings = header.flags & 0xFF, settings_of(header)
         if processor := self._machines.get(machine):
             return CodeTarget(processor, settings, processor)
-        if version_of(header) == _VERSION_WITH_NOTE and (processor := _processor_in_note(data)):
+        if version_of(header) == _VERSION_WITH_NOTE and (processor := _processor_in_note(self._codecs.catalog, data)):
             return CodeTarget(processor, {}, processor if processor in self._machines.values() else None)
-        for retired in retired_processors():
+        for retired in retired_processors(self._codecs.catalog):
             if retired.elf_machine == machine:
                 return CodeTarget(retired.name, settings, retired.read_as)
         if not machine and self._codecs.gpu:  # the oldest code objects do not say
@@ -59,7 +60,7 @@ class Targets:
         """Code for a generic processor is for each of its members. With `takes_retired`, gfx940's is for gfx942."""
         if self._codecs.gpu is None:
             return True
-        names = {target.processor, *generic_members(target.processor)}
+        names = {target.processor, *generic_members(self._codecs.catalog, target.processor)}
         if takes_retired and target.read_as:
             names.add(target.read_as)
         agrees = all(target.settings.get(name, is_on) == is_on for name, is_on in self._settings.items())
@@ -80,11 +81,12 @@ class Targets:
 
     @cached_property
     def _retired(self) -> dict[str, str]:
-        return {each.name: each.read_as for each in retired_processors() if each.name not in self._machines.values()}
+        retired = retired_processors(self._codecs.catalog)
+        return {each.name: each.read_as for each in retired if each.name not in self._machines.values()}
 
 
-def _processor_in_note(data: memoryview) -> str | None:
+def _processor_in_note(catalog: Catalog, data: memoryview) -> str | None:
     for note in elf.read_object(data).notes:
         if (note.owner, note.type) == _ISA_VERSION_NOTE and len(note.data) >= _ISA_VERSION.size:
-            return processor_of_version(*_ISA_VERSION.unpack_from(note.data))
+            return processor_of_version(catalog, *_ISA_VERSION.unpack_from(note.data))
     return None

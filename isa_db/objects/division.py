@@ -7,6 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import TypeVar
 
+from isa_db.isa.wave_bits import WaveBits
 from isa_db.objects.model import (
     OLD_KERNEL_HEADER_SIZE,
     ObjectFile,
@@ -24,9 +25,9 @@ _offset_of = attrgetter("offset")
 _Placed = TypeVar("_Placed", ObjectSymbol, Relocation)
 
 
-def find_stretches(value: ObjectFile) -> Iterator[Stretch]:
+def find_stretches(value: ObjectFile, wave_bits: WaveBits) -> Iterator[Stretch]:
     """Every byte of every code section, in order."""
-    waves = kernel_waves(value)
+    waves = kernel_waves(value, wave_bits)
     symbols = defaultdict(list)
     for symbol in value.symbols:
         if symbol.name and symbol.type in _NAMING_TYPES:

@@ -8,6 +8,7 @@ import zstandard
 from bundling import TARGET, bundle_of
 
 from isa_db.errors import IsadbError
+from isa_db.isa.wave_bits import WaveBits
 from isa_db.objects import bundles, elf
 from isa_db.objects.containers import find_code_objects, is_container
 from isa_db.objects.division import find_stretches
@@ -28,7 +29,7 @@ def compressed(content, version=3, method=1, size=None):
 
 
 def stretches(data):
-    return list(find_stretches(elf.read_object(memoryview(data))))
+    return list(find_stretches(elf.read_object(memoryview(data)), WaveBits(458, {})))
 
 
 def found(data):

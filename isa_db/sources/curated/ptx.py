@@ -1,4 +1,4 @@
-"""From which target and version on PTX has each record, from data/nvptx/requirements.tsv."""
+"""From which target and version on PTX has each record, and how its suffixes are spelt."""
 
 import re
 
@@ -21,4 +21,5 @@ def expand(scope: RuleScope) -> Expansion:
             "origin": "NVIDIA's ptxas",
         }
         rows += [requirement | {"record": name} for name in rule["records"].split() if name in known]
-    return {"ptx_requirement": rows}
+    suffixes = [row | {"spelling": each} for row in read_table("ptx_suffixes") for each in row["spellings"].split()]
+    return {"ptx_requirement": rows, "ptx_suffix": suffixes}

@@ -19,12 +19,26 @@ class PtxRequirement(Entity):
     origin: Mapped[str]
 
 
+class PtxSuffix(Entity):
+    """One spelling of a suffix that an operand of an NVPTX record selects."""
+
+    __tablename__ = "ptx_suffix"
+    suffix: Mapped[str] = doc("The name of its assembler class: rnd.")
+    spelling: Mapped[str] = doc("What may be written there: .rn.")
+
+
 VIEWS = [
+    view(
+        "ptx_suffixes",
+        "What may be written for each suffix that an operand of an NVPTX record selects.",
+        rows_of("ptx_suffix", "y"),
+        *described("y", PtxSuffix, "suffix spelling"),
+    ),
     view(
         "ptx_requirements",
         "The least target and version of each NVPTX record, without its optional suffixes. Unknown ones have no row.",
         f"{rows_of('ptx_requirement', 'y')} JOIN record r ON r.id = y.record_id",
         *INSTRUCTION,
         *described("y", PtxRequirement, "min_sm min_ptx only_targets origin"),
-    )
+    ),
 ]
