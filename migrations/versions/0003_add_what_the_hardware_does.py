@@ -13,6 +13,34 @@ def upgrade() -> None:
 
 def _change_the_schema() -> None:
     op.create_table(
+        "generic_member",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("generic", sa.Text(), nullable=False),
+        sa.Column("gpu", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_generic_member_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_generic_member")),
+    )
+    with op.batch_alter_table("generic_member", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_generic_member_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "isa_version",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("spelt", sa.Text(), nullable=False),
+        sa.Column("processor", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_isa_version_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_isa_version")),
+    )
+    with op.batch_alter_table("isa_version", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_isa_version_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "kind",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -26,6 +54,50 @@ def _change_the_schema() -> None:
     )
     with op.batch_alter_table("kind", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_kind_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "ptx_suffix",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("suffix", sa.Text(), nullable=False),
+        sa.Column("spelling", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_ptx_suffix_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ptx_suffix")),
+    )
+    with op.batch_alter_table("ptx_suffix", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ptx_suffix_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "retired_processor",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("elf_machine", sa.Integer(), nullable=False),
+        sa.Column("read_as", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_retired_processor_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_retired_processor")),
+    )
+    with op.batch_alter_table("retired_processor", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_retired_processor_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "shader_stage",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("register", sa.Integer(), nullable=False),
+        sa.Column("wave32_bit", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_shader_stage_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shader_stage")),
+    )
+    with op.batch_alter_table("shader_stage", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_shader_stage_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
         "field_value",
