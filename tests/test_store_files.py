@@ -21,6 +21,7 @@ from isa_db.sources.records import Record, Tables
 from isa_db.sources.snapshot import write_snapshot
 from isa_db.store import shipped
 from isa_db.store.database import connect, database_path
+from isa_db.store.prebuilt import pack_prebuilt
 from isa_db.store.read import read_tables
 from isa_db.store.table_sets import open_tables
 from isa_db.store.write import add_source
@@ -92,6 +93,18 @@ def test_a_change_rebuilds_it_and_only_old_builds_are_removed(sample_cache, tmp_
     assert read_tables(connect(), None, "nvptx").origin == "changed"
     left = {folder.name for folder in sample_cache.iterdir()}
     assert left == {"00000000-00000000", "notes", database_path(None).parent.name}
+
+
+def test_a_prebuilt_database_is_unpacked_only_while_it_fits(sample_cache, tmp_path, monkeypatch):
+    (tmp_path / "isa_db_prebuilt").mkdir()
+    monkeypatch.syspath_prepend(tmp_path)
+    pack_prebuilt(tmp_path / "isa_db_prebuilt")
+    steps = []
+    connect(None, lambda step, fraction: steps.append(step))
+    assert (steps, sources(None)) == (["starting"], BUNDLED)
+    monkeypatch.setattr(shipped, "SNAPSHOTS", shutil.copytree(shipped.SNAPSHOTS, tmp_path / "snapshots"))
+    write_snapshot(Tables("nvptx", "changed"), shipped.SNAPSHOTS / "llvm-22.nvptx.json.xz")
+    assert read_tables(connect(), None, "nvptx").origin == "changed"
 
 
 def test_a_damaged_cache_is_built_again(sample_cache):

@@ -81,12 +81,15 @@ def _build(file: Path, progress: Progress) -> None:
         if _is_intact(file):  # another command built it while this one waited
             return
 
-        from isa_db.store.build import build_database
+        from isa_db.store.prebuilt import unpack_prebuilt
 
         (folder / _OWNER).write_bytes(bytes(CODE))
         _remove_old_builds(folder)
         file.unlink(missing_ok=True)
-        build_database(file, list(snapshot_files().values()), progress)
+        if not unpack_prebuilt(file):
+            from isa_db.store.build import build_database
+
+            build_database(file, list(snapshot_files().values()), progress)
         if os.name == "posix":  # Windows could not delete a read-only file
             file.chmod(0o444)
         (folder / _SEAL).touch()

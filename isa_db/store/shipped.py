@@ -37,8 +37,21 @@ def source_and_target(snapshot: Path) -> tuple[str, str]:
 @cache
 def edition() -> int:
     """A checksum of all that the rows are made from. It is the same wherever one release is installed."""
+    return _checksum(DATA, CODE / "sources" / "curated")
+
+
+def build_checksum() -> int:
+    """Of all that the built file depends on: its schema and the loading too."""
+    return _checksum(*_build_folders())
+
+
+def _build_folders() -> list[Path]:
+    return [CODE / "sources", CODE / "store", MIGRATIONS, DATA, SNAPSHOTS]
+
+
+def _checksum(*folders: Path) -> int:
     checksum = 0
-    for entry in _files_below(DATA, CODE / "sources" / "curated"):
+    for entry in _files_below(*folders):
         checksum = crc32(Path(entry).read_bytes().replace(b"\r\n", b"\n"), checksum)
     return checksum
 
@@ -46,7 +59,7 @@ def edition() -> int:
 def fingerprint() -> int:
     """Of the names, sizes and times of those files and of the schema, since reading them would slow every start."""
     is_installed = DATA.parent == CODE  # then all its files are replaced at once, and a few tell
-    folders = [SNAPSHOTS] if is_installed else [CODE / "sources", CODE / "store", MIGRATIONS, DATA, SNAPSHOTS]
+    folders = [SNAPSHOTS] if is_installed else _build_folders()
     statuses = [(entry.name, entry.stat()) for entry in _files_below(*folders)]
     statuses.append(("", Path(__file__).stat()))
     return crc32(ascii([(name, status.st_size, status.st_mtime_ns) for name, status in statuses]).encode())
