@@ -16,6 +16,7 @@ from isa_db.store.database import connect
 from isa_db.store.read import read_tables
 from isa_db.store.write import add_source
 
+FORMATS = Path(__file__).with_name("formats")
 OWN = """
 CREATE TABLE notes (instruction, note); INSERT INTO notes VALUES ('V_ADD_vi', 'slow');
 CREATE VIEW "my ""noted"" ones" AS SELECT name, note FROM instructions JOIN notes ON instruction = name;
@@ -91,14 +92,99 @@ def test_a_read_only_file_is_upgraded_in_memory(stored, monkeypatch):
     assert stored.read_bytes() == before
 
 
-def test_names_that_a_later_format_needs_stay_the_user_s(tmp_path):
-    path = tmp_path / "old.db"
-    path.write_bytes(lzma.decompress(Path(__file__).with_name("formats").joinpath("0001.sqlite.xz").read_bytes()))
-    change(
-        path,
+def test_names_that_a_later_format_needs_stay_the_user_s(tmp_path, sample_cache):
+    path = old_file(
+        tmp_path,
+        "0001",
         """CREATE TABLE Summary (x); INSERT INTO summary VALUES (1); CREATE VIEW summaries AS SELECT x FROM summary;
         CREATE VIEW gpu_limit AS SELECT 2""",
     )
     with pytest.warns(IsadbWarning) as warned:
         assert rows(path, "SELECT * FROM summaries, my_summary, my_gpu_limit") == [(1, 1, 2)]
     assert len(warned) == 3
+
+
+def old_file(tmp_path, revision, script):
+    path = tmp_path / "old.db"
+    path.write_bytes(lzma.decompress(FORMATS.joinpath(f"{revision}.sqlite.xz").read_bytes()))
+    change(path, script)
+    return path
+
+
+ANNOTATED = """
+CREATE TABLE fav (id REFERENCES record(id), loose, name);
+INSERT INTO fav SELECT id, id, name FROM record WHERE table_set_id = 1;
+CREATE TABLE "odd ""keys" ("the alias" INTEGER PRIMARY KEY REFERENCES Alias, name) WITHOUT ROWID;
+INSERT INTO "odd ""keys" SELECT id, name FROM alias;
+CREATE TABLE seen (n, list, name, FOREIGN KEY (n, list) REFERENCES operand (position, operand_list_id));
+INSERT INTO seen SELECT position, operand_list_id, name FROM operand;
+ALTER TABLE processor ADD "my note"; UPDATE processor SET "my note" = 'about ' || name;
+ALTER TABLE processor ADD best REFERENCES latency; UPDATE processor SET best = (SELECT min(id) FROM latency);
+ALTER TABLE table_set ADD owner NOT NULL DEFAULT 'nobody'; UPDATE table_set SET owner = source;
+ALTER TABLE operand ADD remark; UPDATE operand SET remark = position || name;
+CREATE UNIQUE INDEX by_note ON processor (lower("my note"), table_set_id);
+"""
+STILL_ATTACHED = [
+    "SELECT count(*) FROM fav JOIN record USING (id, name) WHERE loose = id",
+    'SELECT count(*) FROM "odd ""keys" k JOIN alias ON id = "the alias" AND alias.name = k.name',
+    "SELECT count(*) FROM seen JOIN operand o ON (n, list) = (position, operand_list_id) AND o.name IS seen.name",
+    """SELECT count(*) FROM processor JOIN latency ON latency.id = best WHERE "my note" = 'about ' || name""",
+    "SELECT count(*) FROM table_set WHERE owner = source",
+    "SELECT count(*) FROM operand WHERE remark = position || name",
+    "SELECT count(*) FROM sqlite_master WHERE name = 'by_note'",
+]
+
+
+def counts(path):
+    with closing(sqlite3.connect(path)) as connection:
+        return [connection.execute(statement).fetchone()[0] for statement in STILL_ATTACHED]
+
+
+@pytest.mark.parametrize("revision", sorted(file.name[:4] for file in FORMATS.iterdir()))
+def test_a_user_s_references_and_columns_survive(tmp_path, sample_cache, revision):
+    path = old_file(tmp_path, revision, ANNOTATED)
+    before = counts(path)
+    connect(path)
+    # A fixture of 0001 is too small to be taken for the bundled tables, so it is renewed once more as those.
+    change(path, "UPDATE table_set SET edition = 1, is_bundled = source = 'llvm-22'")
+    assert rows(path, "PRAGMA foreign_key_check") == []
+    assert counts(path) == before
+    assert all(before)
+
+
+def test_they_survive_a_replacement_and_a_row_that_is_gone_is_kept(stored):
+    mine = "table_set_id = (SELECT id FROM table_set WHERE target = 'riscv64')"
+    change(stored, "DROP TRIGGER guard")
+    add_source(stored, "mine", [Tables("riscv64", "", records=[Record("ADD"), Record("SUB")])], replace=True)
+    change(
+        stored,
+        f"""CREATE TABLE fav (id REFERENCES record); INSERT INTO fav SELECT id FROM record WHERE {mine};
+        ALTER TABLE record ADD note; UPDATE record SET note = lower(name) WHERE {mine}""",
+    )
+    with pytest.warns(IsadbWarning, match="1 of the rows of record.*retired_record keeps them"):
+        add_source(stored, "mine", [Tables("riscv64", "", records=[Record("MUL"), Record("ADD")])], replace=True)
+    assert rows(stored, "SELECT name, note FROM fav JOIN record USING (id)") == [("ADD", "add")]
+    assert rows(stored, "SELECT name, note FROM fav JOIN retired_record USING (id)") == [("SUB", "sub")]
+
+
+def test_stale_views_and_triggers_do_not_block_a_renaming(tmp_path, sample_cache):
+    path = old_file(
+        tmp_path,
+        "0001",
+        """CREATE TABLE formula (x); INSERT INTO formula VALUES (1); CREATE TABLE my_formula (y);
+        CREATE VIEW fine AS SELECT x FROM formula; CREATE VIEW stale AS SELECT * FROM gone;
+        CREATE TRIGGER on_stale INSTEAD OF DELETE ON stale BEGIN SELECT 1; END;
+        CREATE TRIGGER broken AFTER DELETE ON my_formula BEGIN DELETE FROM gone; END;
+        CREATE INDEX summary ON formula (x);
+        ALTER TABLE record ADD second_mnemonic; UPDATE record SET second_mnemonic = 'mine'""",
+    )
+    with pytest.warns(IsadbWarning, match="yours is called"):
+        assert rows(path, "SELECT * FROM fine, my_formula_2") == [(1, 1)]
+    kept = "SELECT count(*) FROM sqlite_master WHERE name IN ('stale', 'on_stale', 'broken', 'my_summary')"
+    assert rows(path, kept) == [(4,)]
+    assert rows(path, "SELECT DISTINCT my_second_mnemonic FROM record WHERE table_set_id = 1") == [("mine",)]
+
+
+def test_a_bundled_source_that_the_file_lacks_is_added(stored):
+    change(stored, "UPDATE table_set SET source = 'older', is_bundled = 0 WHERE target = 'nvptx'")
+    assert rows(stored, "SELECT source FROM table_set WHERE target = 'nvptx' ORDER BY id") == [("older",), ("llvm-22",)]

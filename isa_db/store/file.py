@@ -62,6 +62,11 @@ def open_memory() -> sqlite3.Connection:
     return sqlite3.connect(":memory:", isolation_level=None)
 
 
+def quoted(name: str) -> str:
+    """A name of the user's choosing, as an SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def require_sqlite() -> None:
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         needed = ".".join(map(str, _OLDEST_SQLITE))

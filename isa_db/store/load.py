@@ -92,12 +92,17 @@ def finish_loading(connection: sqlite3.Connection) -> None:
 def delete_tables(connection: sqlite3.Connection, table_set_id: int) -> None:
     """Follows the cascading keys table by table, which is far quicker than SQLite's own cascade row by row."""
     for table in reversed(METADATA.sorted_tables):
-        for key in table.foreign_keys:
-            if key.ondelete:
-                owner = key.column.table.name
-                owners = "?" if owner == "table_set" else f"SELECT id FROM {owner} WHERE table_set_id = ?"
-                connection.execute(f"DELETE FROM {table.name} WHERE {key.parent.name} IN ({owners})", (table_set_id,))
-    connection.execute("DELETE FROM table_set WHERE id = ?", (table_set_id,))
+        connection.execute(f"DELETE FROM {table} WHERE {owned_by(table)}", (table_set_id,))
+
+
+def owned_by(table: Table) -> str:
+    """The condition that a row belongs to a table set, whose id is its one parameter."""
+    if table.name == "table_set":
+        return "id = ?"
+    (key,) = (key for key in table.foreign_keys if key.ondelete)
+    owner = key.column.table
+    owners = "?" if owner.name == "table_set" else f"SELECT id FROM {owner} WHERE table_set_id = ?"
+    return f"{key.parent.name} IN ({owners})"
 
 
 def _table(model: type[Base]) -> Table:

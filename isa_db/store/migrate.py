@@ -11,7 +11,8 @@ from alembic.config import Config
 from sqlalchemy import StaticPool, create_engine
 
 from isa_db.errors import warn
-from isa_db.store.file import APPLICATION_ID, open_memory
+from isa_db.store.annotations import free_name
+from isa_db.store.file import APPLICATION_ID, open_memory, quoted
 from isa_db.store.schema import METADATA, VIEWS
 from isa_db.store.shipped import MIGRATIONS
 
@@ -19,21 +20,20 @@ _OUR_VIEW = re.compile(r"CREATE VIEW \w+ AS  -- .*\nSELECT\n  t\.source AS sourc
 
 
 class _Definition(NamedTuple):
-    kind: str  # "view" or "trigger"
+    kind: str  # "view", "trigger" or "index"
     name: str
     sql: str
 
 
 @contextmanager
 def migration(connection: sqlite3.Connection) -> Iterator[None]:
-    """One transaction, in which the block finds today's tables, and no view or trigger.
+    """One transaction, in which the block finds today's tables, and no view, trigger or user's index.
 
     SQLite cannot recreate a table that a view names, so all views are set aside. isadb's are then made anew.
     """
     with _bound(connection) as config:
         connection.execute("BEGIN IMMEDIATE")  # sqlite3 would commit each statement that changes the schema
-        _rename_tables_in_the_way(connection)
-        users_own = _set_aside(connection)
+        users_own = _make_room(connection)
         command.upgrade(config, "head")
         yield
         _restore(connection, users_own)
@@ -49,46 +49,81 @@ def _bound(connection: sqlite3.Connection) -> Iterator[Config]:
         yield config
 
 
-def _table_names(connection: sqlite3.Connection) -> set[str]:
-    return {name for (name,) in connection.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")}
+def _names(connection: sqlite3.Connection, *kinds: str) -> set[str]:
+    return {name for kind, name in connection.execute("SELECT type, lower(name) FROM sqlite_master") if kind in kinds}
 
 
-def _rename_tables_in_the_way(connection: sqlite3.Connection) -> None:
-    """A user may have given a table a name that a later format needs."""
-    if "alembic_version" not in (names := _table_names(connection)):
-        return
+def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT lower(name) FROM pragma_table_xinfo(?)", (table,))}
+
+
+def _make_room(connection: sqlite3.Connection) -> list[_Definition]:
+    """Renames what has a name that a later format needs, and drops every view and trigger. Gives the user's."""
+    if "alembic_version" not in _names(connection, "table"):
+        return []
     (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
     with closing(open_memory()) as blank:
         with _bound(blank) as config:
             command.upgrade(config, revision)
-        ours = _table_names(blank)
-    for name in sorted((names - ours).intersection(METADATA.tables)):
-        connection.execute(f"ALTER TABLE {name} RENAME TO {_new_name(name)}")
+        our_columns = {table: _columns(blank, table) for table in _names(blank, "table")}
+        our_indexes = _names(blank, "index")
 
+    stale = []
+    for name, table in METADATA.tables.items():
+        if name in our_columns:
+            for column in sorted((_columns(connection, name) - our_columns[name]).intersection(table.columns.keys())):
+                warn(f"isadb now has a column {name}.{column}, so yours is called my_{column}")
+                stale += _alter(connection, f"ALTER TABLE {name} RENAME COLUMN {column} TO my_{column}")
+        elif name in _names(connection, "table"):
+            stale += _alter(connection, f"ALTER TABLE {name} RENAME TO {_new_name(connection, name)}")
 
-def _new_name(name: str) -> str:
-    warn(f"isadb now has a table {name}, so yours is called my_{name}")
-    return f"my_{name}"
-
-
-def _set_aside(connection: sqlite3.Connection) -> list[_Definition]:
-    """Drops every view and trigger, and gives the user's."""
-    select = "SELECT type, name, sql FROM sqlite_master WHERE type IN ('view', 'trigger') ORDER BY type DESC, rowid"
-    found = list(map(_Definition._make, connection.execute(select)))
-    for kind, name, _ in reversed(found):
-        quoted = name.replace('"', '""')
-        connection.execute(f'DROP {kind} "{quoted}"')
+    found = [each for each in _definitions(connection) if each.name not in our_indexes]
+    _drop(connection, found)
     ours = {view.name for view in VIEWS}
-    return [each for each in found if each.name not in ours or not _OUR_VIEW.match(each.sql)]
+    users_own = [each for each in found + stale if each.name not in ours or not _OUR_VIEW.match(each.sql)]
+    return sorted(users_own, key=lambda each: each.kind == "trigger")  # A trigger may be on a view.
+
+
+def _definitions(connection: sqlite3.Connection, where: str = "1", *parameters: str) -> list[_Definition]:
+    select = f"SELECT type, name, sql FROM sqlite_master WHERE type != 'table' AND sql NOT NULL AND {where}"
+    return list(map(_Definition._make, connection.execute(f"{select} ORDER BY rowid", parameters)))
+
+
+def _drop(connection: sqlite3.Connection, definitions: list[_Definition]) -> None:
+    for kind, name, _ in reversed(definitions):
+        connection.execute(f"DROP {kind} {quoted(name)}")
+
+
+def _alter(connection: sqlite3.Connection, statement: str) -> list[_Definition]:
+    """A renaming carries over into views and triggers, so SQLite refuses it if one is stale. Drops and gives those."""
+    stale: list[_Definition] = []
+    while True:
+        try:
+            connection.execute(statement)
+            return stale
+        except sqlite3.OperationalError as error:
+            blamed = [each for each in _definitions(connection) if f"in {each.kind} {each.name}:" in str(error)]
+            if not blamed:
+                raise
+        with_its_triggers = _definitions(connection, "? IN (name, tbl_name)", blamed[0].name)
+        _drop(connection, with_its_triggers)
+        stale += with_its_triggers
+
+
+def _new_name(connection: sqlite3.Connection, name: str) -> str:
+    new_name = free_name(connection, f"my_{name.lower()}")
+    warn(f"isadb now has a table {name.lower()}, so yours is called {new_name}")
+    return new_name
 
 
 def _restore(connection: sqlite3.Connection, users_own: list[_Definition]) -> None:
-    taken = _table_names(connection) | {each.name.lower() for each in users_own if each.kind == "view"}
+    taken = _names(connection, "table") | {each.name.lower() for each in users_own if each.kind != "trigger"}
     for view in VIEWS:
         if view.name in taken:
             warn(f"your own {view.name} hides isadb's view of that name")
         else:
             connection.execute(view.definition())
     for kind, name, sql in users_own:
-        is_in_the_way = kind == "view" and name.lower() in METADATA.tables
-        connection.execute(sql.replace(name, _new_name(name), 1) if is_in_the_way else sql)
+        if kind != "trigger" and name.lower() in _names(connection, "table", "index"):
+            sql = sql.replace(name, _new_name(connection, name), 1)
+        connection.execute(sql)

@@ -9,13 +9,16 @@ from sqlalchemy.exc import DBAPIError
 
 from isa_db.errors import IsadbError, warn
 from isa_db.sources.snapshot import read_snapshot
+from isa_db.store.annotations import keeping_annotations
 from isa_db.store.file import open_file, open_memory
-from isa_db.store.load import delete_tables, finish_loading, former_ids, load_tables, reload_curated
+from isa_db.store.load import finish_loading, load_tables, reload_curated
 from isa_db.store.migrate import migration
 from isa_db.store.read import read_tables
+from isa_db.store.replace import replace_tables
 from isa_db.store.shipped import Progress, edition, snapshot_files
 
 _UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
+_FIND = "SELECT 1 FROM table_set WHERE source = ? AND target = ?"
 
 
 def renew_file(file: Path, progress: Progress) -> bool:
@@ -42,7 +45,7 @@ def renewed_copy(file: Path, progress: Progress) -> sqlite3.Connection:
 
 
 def _renew(connection: sqlite3.Connection, progress: Progress) -> None:
-    """A bundled source is replaced. A user's own keeps its rows, and gets this release's facts beyond LLVM's."""
+    """Bundled sources are replaced or added. A user's own keeps its rows, and gets today's facts beyond LLVM's."""
     progress("upgrading", 0)
     snapshots = snapshot_files()
     with migration(connection):
@@ -51,10 +54,13 @@ def _renew(connection: sqlite3.Connection, progress: Progress) -> None:
         for done, (table_set_id, source, target, is_bundled) in enumerate(outdated):
             progress(f"renewing {source} {target}", done / len(outdated))
             if is_bundled and (snapshot := snapshots.get((source, target))):
-                former = former_ids(connection, table_set_id)
-                delete_tables(connection, table_set_id)
-                load_tables(connection, source, read_snapshot(snapshot), is_bundled=True, former=former)
+                replace_tables(connection, table_set_id, source, read_snapshot(snapshot), is_bundled=True)
             elif connection.execute("SELECT 1 FROM mode_set WHERE table_set_id = ?", (table_set_id,)).fetchone():
-                reload_curated(connection, table_set_id, read_tables(connection, source, target))
+                with keeping_annotations(connection, table_set_id):
+                    reload_curated(connection, table_set_id, read_tables(connection, source, target))
+        for (source, target), snapshot in snapshots.items():
+            if not connection.execute(_FIND, (source, target)).fetchone():
+                progress(f"adding {source} {target}", 1)
+                load_tables(connection, source, read_snapshot(snapshot), is_bundled=True)
         connection.execute("UPDATE table_set SET edition = ?", (edition(),))
         finish_loading(connection)

@@ -13,8 +13,9 @@ from isa_db.store.build import file_content
 from isa_db.store.bundled import is_bundled
 from isa_db.store.database import StrPath, connect, database_path, is_outdated
 from isa_db.store.file import open_file, open_memory, stored_format
-from isa_db.store.load import delete_tables, finish_loading, load_tables
+from isa_db.store.load import finish_loading, load_tables
 from isa_db.store.renew import renew_file
+from isa_db.store.replace import replace_tables
 from isa_db.store.shipped import Progress, no_progress
 
 
@@ -105,11 +106,11 @@ def _add(
         # One spelling for each source, whatever letter case a later import uses.
         known = connection.execute("SELECT source FROM table_set WHERE source = ?", (source_name,)).fetchone()
         source_name = known[0] if known else source_name
-        for tables in tables_list:
-            if (replaced := _find_replaced(connection, source_name, tables.target, replace)) is not None:
-                delete_tables(connection, replaced)
         for number, tables in enumerate(tables_list):
             progress(f"storing {tables.target}", number / len(tables_list))
-            load_tables(connection, source_name, tables)
+            if (replaced := _find_replaced(connection, source_name, tables.target, replace)) is None:
+                load_tables(connection, source_name, tables)
+            else:
+                replace_tables(connection, replaced, source_name, tables)
         progress("saving", 1)
         finish_loading(connection)
