@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Annotated, NoReturn, TypeVar
+from typing import Annotated, TypeVar
 
 import typer
 
@@ -26,8 +26,8 @@ def inputs(files: list[str]) -> list[File]:
 
 
 @contextmanager
-def reading(results: Iterator[_Result]) -> Iterator[Iterator[_Result]]:
-    """Holds back a file's failure until the results before it are written whole. Shows a source's as `encode` does."""
+def reading(results: Iterator[_Result], messages: list[str] | None = None) -> Iterator[Iterator[_Result]]:
+    """Holds back a file's failure until the results before it are written whole. `messages` gets its text at once."""
     failures = []
 
     def rest() -> Iterator[_Result]:
@@ -35,19 +35,25 @@ def reading(results: Iterator[_Result]) -> Iterator[Iterator[_Result]]:
             yield from results
         except IsadbError as error:
             failures.append(error)
+            if messages is not None:
+                messages.append(str(error))
 
     remaining = rest()
     first = list(islice(remaining, 1))
     if first or not failures:
         yield chain(first, remaining)
     for failure in failures:
-        _refuse(failure)
+        with refusing():
+            raise failure
 
 
-def _refuse(failure: IsadbError) -> NoReturn:
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Shows a source's errors as `encode` does."""
     from isa_db.asm.diagnostics import AssemblyError
 
-    if not isinstance(failure, AssemblyError):
-        raise failure
-    print_diagnostics(failure.diagnostics)
-    raise typer.Exit(1)
+    try:
+        yield
+    except AssemblyError as failure:
+        print_diagnostics(failure.diagnostics)
+        raise typer.Exit(1) from None

@@ -17,6 +17,23 @@ class RuleName(StrEnum):
     TUNING = "tuning"
 
 
+RULE_PURPOSES = {
+    RuleName.WAIT: "A register or LDS is used before the wait for the access that holds it.",
+    RuleName.HAZARD: "Instructions are combined in a way that the hardware does not guard against.",
+    RuleName.REGISTERS: "The code uses more registers than its descriptor declares.",
+    RuleName.DESCRIPTOR: "The descriptor and the metadata disagree.",
+    RuleName.PORT: "The GPU lacks what the code uses, or treats it differently.",
+    RuleName.INCOMPLETE: "Reachable code could not be judged.",
+    RuleName.LAUNCH: "No runtime can launch the kernel.",
+    RuleName.UNSET: "A register is read that nothing has set.",
+    RuleName.UNDEFINED: "An operand names a symbol that nothing defines.",
+    RuleName.TUNING: "A wait or an s_nop costs time for nothing.",
+}
+
+CHECK_NAMES: frozenset[str] = frozenset()
+"""What `Finding.hazard` may hold beside the names of the view `hazards`."""
+
+
 class Severity(StrEnum):
     ERROR = "error"  # the hardware can give a wrong result
     WARNING = "warning"

@@ -1,6 +1,6 @@
 """A code object as routines, with the places that findings name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,8 +9,10 @@ from isa_db.analysis.finding import Position
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Steps
 from isa_db.codec.codec import Codec
+from isa_db.errors import IsadbError, warn
 from isa_db.listing.code_object import CodeObject
 from isa_db.objects.model import DESCRIPTOR_SUFFIX, RelocationType, SymbolType
+from isa_db.objects.source_lines import LineRow, LineTable, read_line_rows
 from isa_db.objects.stretches import Stretch, StretchKind
 
 _WORD = 4
@@ -36,7 +38,8 @@ class Module:
             name,
             codec,
             *steps[codec].read(stretch.data, stretch.offset),
-            partial(self._place_at, stretch.section),
+            partial(self.place_at, stretch.section),
+            partial(self._source_at, stretch.section),
             declaration,
             is_function=stretch.kind == StretchKind.FUNCTION and name in self._function_sizes,
             is_split=_is_split(declaration) if declaration else self._are_callers_split,
@@ -47,7 +50,7 @@ class Module:
     def kernels(self) -> dict[str, Position]:
         """Those that have a descriptor, with its place."""
         return {
-            symbol.name.removesuffix(DESCRIPTOR_SUFFIX): self._place_at(symbol.section, symbol.offset)
+            symbol.name.removesuffix(DESCRIPTOR_SUFFIX): self.place_at(symbol.section, symbol.offset)
             for symbol in self.code.value.symbols
             if symbol.name.endswith(DESCRIPTOR_SUFFIX) and symbol.section >= 0
         }
@@ -61,10 +64,29 @@ class Module:
     def place_of(self, name: str) -> Position:
         """The start of a routine or, if there is none of this name, of the code."""
         stretches = [each for each in self.stretches if name in each.names] or self.stretches
-        return self._place_at(stretches[0].section, stretches[0].offset) if stretches else Position(self.code.file)
+        return self.place_at(stretches[0].section, stretches[0].offset) if stretches else Position(self.code.file)
 
-    def _place_at(self, section: int, offset: int) -> Position:
+    def place_at(self, section: int, offset: int) -> Position:
         return Position(self.code.file, address=self.code.value.sections[section].address + offset)
+
+    def ignored_at(self, place: Position) -> Iterable[str]:
+        """The rules and hazards that the user does not want to hear of there."""
+        return ()
+
+    def _source_at(self, section: int, offset: int) -> Position | None:
+        row = self._line_table.at(section, offset)
+        return Position(row.file, row.line) if row else None
+
+    @cached_property
+    def _line_table(self) -> LineTable:
+        try:
+            return LineTable(self._line_rows())
+        except IsadbError as error:
+            warn(f"{self.code.file}: {error}, so findings name no line of the source")
+            return LineTable(())
+
+    def _line_rows(self) -> list[LineRow]:
+        return read_line_rows(self.code.value)
 
     def _codec_of(self, stretch: Stretch) -> Codec:
         return self.code.codec(stretch)

@@ -1,7 +1,7 @@
 """The `port` rule: what another GPU lacks, renames or reads differently."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -28,14 +28,20 @@ class _Change(NamedTuple):
     fix: str | None = None
 
 
-class _Group(NamedTuple):
-    first: Finding
-    mnemonics: Counter[str]
+def grouped(uses: Iterable[Finding]) -> Iterator[Finding]:
+    """Of what `Port` finds, one for each change, at its first use."""
+    groups: dict[object, list[Finding]] = defaultdict(list)
+    for use in uses:
+        groups[use.severity, use.message, use.fix].append(use)
+    for group in groups.values():
+        first = group[0]
+        mnemonics = dict.fromkeys(quote.text.partition(" ")[0] for use in group for quote in use.instructions)
+        names = ", ".join(dict.fromkeys(_SUFFIX.sub(r"\1", each) for each in mnemonics))
+        count = f"{len(group):,} use{'s' * (len(group) > 1)}"
+        yield first._replace(message=f"{names} ({count}): {first.message}", uses=len(group))
 
 
 class Port:
-    """Gathers a whole code object, since a change is made once however often the instruction occurs."""
-
     def __init__(self, origin: Codec, to: str) -> None:
         self._origin = origin
         self._catalog = catalog = origin.machine.catalog
@@ -51,24 +57,13 @@ class Port:
         self._changes = Memo(self._changes_of)
         self._differences = Memo(self._differences_of)
         self._refused: dict[tuple[str, str], _Change] = {}
-        self._groups: dict[_Change, _Group] = {}
 
-    def add(self, routine: Routine) -> None:
+    def check(self, routine: Routine) -> Iterator[Finding]:
+        """One for each use."""
         for index in routine.graph.live_indices():
             step = routine.steps[index]
             for change in self._changes[step] if step.mnemonic else ():
-                if change not in self._groups:
-                    first = routine.finding(RuleName.PORT, index, "", change.fix, severity=change.severity)
-                    self._groups[change] = _Group(first, Counter())
-                self._groups[change].mnemonics[step.mnemonic] += 1
-
-    def take_findings(self) -> Iterator[Finding]:
-        """Those since the last call, each at its first use."""
-        groups, self._groups = self._groups, {}
-        for change, group in groups.items():
-            uses = group.mnemonics.total()
-            message = f"{', '.join(group.mnemonics)} ({uses:,} use{'s' * (uses > 1)}): {change.complaint}"
-            yield group.first._replace(message=message, uses=uses)
+                yield routine.finding(RuleName.PORT, index, change.complaint, change.fix, severity=change.severity)
 
     def _changes_of(self, step: Step) -> list[_Change]:
         mnemonic, text = step.mnemonic, step.instruction.text or ""

@@ -22,6 +22,7 @@ class Routine:
     steps: list[Step]
     offsets: list[int]  # of each step, in its section
     locate: Callable[[int], Position]  # from such an offset
+    locate_source: Callable[[int], Position | None]  # likewise, in what it was compiled from
     declaration: Declaration | None  # of a kernel
     is_function: bool  # its symbol says so, so it keeps to the calling convention
     is_split: bool  # its workgroups may span compute units, so it has no LDS
@@ -80,5 +81,5 @@ class Routine:
         """About the step at `index`, and the earlier one at `cause`. With an action, `fix` is assembly, not advice."""
         quotes = tuple(Quote(self.place(each), self.steps[each].text) for each in (cause, index) if each is not None)
         edit = Edit(action, tuple((fix or "").splitlines())) if action else None
-        place = self.place(index)
-        return Finding(rule, severity, message, fix, self.name, self.codec.gpu, place, quotes, hazard=hazard, edit=edit)
+        finding = Finding(rule, severity, message, fix, self.name, self.codec.gpu, self.place(index), quotes)
+        return finding._replace(hazard=hazard, edit=edit, source=self.locate_source(self.offsets[index]))

@@ -3,14 +3,17 @@
 from collections.abc import Callable, Iterable
 
 from isa_db.analysis.absent import AbsenceRule
-from isa_db.analysis.descriptors import check_descriptor
+from isa_db.analysis.descriptors import check_descriptor, unmatched_kernels
 from isa_db.analysis.finding import Finding, Scrutiny
 from isa_db.analysis.hazards.rule import HazardRule
+from isa_db.analysis.module import Module
 from isa_db.analysis.registers import check_registers
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.unknowns import check_unknowns
 from isa_db.analysis.waits.rule import WaitRule
 from isa_db.codec.codec import Codec
+
+MODULE_RULES: list[Callable[[Module], Iterable[Finding]]] = [unmatched_kernels]
 
 
 def rules_for(codec: Codec, scrutiny: Scrutiny) -> list[Callable[[Routine], Iterable[Finding]]]:

@@ -2,10 +2,11 @@
 
 import io
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from isa_db.analysis.finding import Position
+from isa_db.analysis.ignoring import ignored_by_comments
 from isa_db.analysis.module import Module
 from isa_db.asm.assembler import assemble
 from isa_db.asm.assembly import Assembly
@@ -18,6 +19,7 @@ from isa_db.listing.code_object import CodeObject
 from isa_db.listing.inputs import LoadedFile
 from isa_db.listing.targets import CodeTarget
 from isa_db.objects.model import OLD_KERNEL_HEADER_SIZE, ObjectSymbol, SymbolType
+from isa_db.objects.source_lines import LineRow
 from isa_db.objects.stretches import Stretch
 from isa_db.objects.target import settings_of
 
@@ -48,6 +50,18 @@ class SourceModule(Module):
         processor = assembly.target_id.partition(":")[0]
         target = CodeTarget(processor, settings_of(value.target), processor)
         super().__init__(CodeObject(value._replace(symbols=symbols), target, codecs, name, 1), is_filtered)
+        self.locations: dict[Position, Location] = {}  # of the places that it has given out
+        self._ignored = ignored_by_comments(assembly.sources, self.code.codec().machine.catalog)
+
+    def ignored_at(self, place: Position) -> Iterable[str]:
+        """By a comment on its line, or on a call or include that led there."""
+        if not self._ignored or (location := self.locations.get(place)) is None:
+            return ()
+        lines = [(location.file, location.line), *((caller.file, caller.line) for caller in location.callers)]
+        return [name for line in lines for name in self._ignored.get(line, ())]
+
+    def _line_rows(self) -> list[LineRow]:
+        return self._assembly.line_rows
 
     def _type_of(self, symbol: ObjectSymbol) -> SymbolType:
         """The label of a descriptor's kernel starts one, even without `.type`. An old header is assembled as zeros."""
@@ -59,16 +73,17 @@ class SourceModule(Module):
         start = data[symbol.offset : symbol.offset + OLD_KERNEL_HEADER_SIZE]
         return SymbolType.OLD_KERNEL if start == bytes(OLD_KERNEL_HEADER_SIZE) else symbol.type
 
-    def _place_at(self, section: int, offset: int) -> Position:
-        return _place(self._assembly.locate(section, offset))
+    def place_at(self, section: int, offset: int) -> Position:
+        return self._place(self._assembly.locate(section, offset))
 
     def _codec_of(self, stretch: Stretch) -> Codec:
         return self._assembly.codec_at(stretch.section, stretch.offset)
 
     def _directives_of(self, kernel: str) -> Mapping[str, tuple[int, Position]]:
         fields = self._blocks[kernel].fields if kernel in self._blocks else {}
-        return {name: (value, _place(location)) for name, (value, location) in fields.items()}
+        return {name: (value, self._place(location)) for name, (value, location) in fields.items()}
 
-
-def _place(location: Location) -> Position:
-    return Position(location.file, location.line, callers=tuple(map(str, location.callers)))
+    def _place(self, location: Location) -> Position:
+        place = Position(location.file, location.line, callers=tuple(map(str, location.callers)))
+        self.locations[place] = location
+        return place

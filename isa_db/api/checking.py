@@ -30,26 +30,39 @@ class Checking(Opened):
         forks: bool = False,
         strict: bool = False,
         notes: bool = False,
+        ignore: Iterable[str] = (),
+        baseline: str | os.PathLike[str] | None = None,
     ) -> Iterator[Finding]:
         """The faults of source files, code objects or libraries. With `to`, also what must change for that GPU.
 
         A file is a path, its bytes or an open binary file, and `kernel` a glob. `include`, `confine` and `defsym` are
         as for `assembly`; a source file may also include from its own folder. With `forks`, it uses every core.
         `strict` makes an error of all that LLVM demands. Otherwise that is a note, and only `notes` gives those.
+        `ignore` names rules and hazards to leave out, and `baseline` a file of findings that are known.
         """
+        from isa_db.analysis.baseline import Baseline
         from isa_db.analysis.checker import Checker
         from isa_db.analysis.finding import Scrutiny
+        from isa_db.analysis.ignoring import chosen_names
         from isa_db.analysis.inputs import read_modules
         from isa_db.codec.codecs import Codecs
         from isa_db.isa.gpus import configure
         from isa_db.listing.parallel import usable_cores
 
         modules = read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, include, confine, defsym)
-        checker = Checker(Scrutiny(strict, notes))
+        checker = Checker(Scrutiny(strict, notes, chosen_names(ignore, self._catalog)))
         if to is None:
-            return checker.check(modules, usable_cores() if forks else 1)
-        configure(self._catalog.table_set, to)  # refuses a wrong name before any work
-        return checker.check_with_port(modules, to)
+            found = checker.check(modules, usable_cores() if forks else 1)
+        else:
+            configure(self._catalog.table_set, to)  # refuses a wrong name before any work
+            found = checker.check_with_port(modules, to)
+        return found if baseline is None else Baseline(baseline).others(found)
+
+    def write_baseline(self, findings: Iterable[Finding], file: str | os.PathLike[str]) -> int:
+        """Records findings for `check` to leave out, and gives their number. It overwrites only another baseline."""
+        from isa_db.analysis.baseline import write_baseline
+
+        return write_baseline(findings, file)
 
     def kernels(
         self,

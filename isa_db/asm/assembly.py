@@ -12,12 +12,14 @@ from isa_db.asm.layout import Reference
 from isa_db.asm.locations import Location
 from isa_db.asm.program import Program
 from isa_db.asm.sections import Draft
+from isa_db.asm.source import SourceText
 from isa_db.codec.codec import Codec
 from isa_db.errors import IsadbError
 from isa_db.objects.model import ObjectFile
 
 if TYPE_CHECKING:
     from isa_db.asm.descriptors import WrittenKernel
+    from isa_db.objects.source_lines import LineRow
 
 
 class StatedField(NamedTuple):
@@ -57,6 +59,25 @@ class Assembly:
     def files_read(self) -> set[Path]:
         """By `.include` and `.incbin`."""
         return self._program.folders.read
+
+    @property
+    def sources(self) -> list[SourceText]:
+        """The main file, then those that it includes."""
+        return [self._report.positions.origin(1)[0], *self._program.folders.included]
+
+    @property
+    def line_rows(self) -> list["LineRow"]:
+        """What `.loc` says of the original source."""
+        from isa_db.objects.source_lines import LineRow, source_path
+
+        debug = self._program.debug
+        home = debug.files[0].folder if 0 in debug.files else b""
+        paths = {number: source_path(home, file.folder, file.name) for number, file in debug.files.items()}
+        return [
+            LineRow(each.address.section.index, each.address.offset, paths[each.file], each.line)
+            for each in debug.lines
+            if each.file in paths
+        ]
 
     @property
     def target_id(self) -> str:

@@ -72,6 +72,10 @@ class Folders:
         self._texts: dict[Path, SourceText] = {}  # so that every pass sees the same text
         self.read: set[Path] = set()
 
+    @property
+    def included(self) -> list[SourceText]:
+        return list(self._texts.values())
+
     def text(self, name: str, room: int) -> SourceText:
         path = self._find(name)
         if path not in self._texts:

@@ -116,7 +116,7 @@ def test_includes_symbols_and_macros(isadb, tmp_path):
     result = isadb("check", *options, "N=3")
     assert result.stdout.startswith(f"{tmp_path}/lib/use.inc:2: error: v_mov_b32 reads v3 before ds_read_b32 at ")
     assert "k.s:3: note: in macro use" in result.stdout
-    assert (result.exit_code, result.stderr) == (1, "1 error, 0 warnings\n")
+    assert (result.exit_code, result.stderr) == (1, "     1 error    [wait]\n1 error, 0 warnings\n")
 
 
 def test_python_takes_one_folder_as_it_does_for_assembly(tmp_path):
