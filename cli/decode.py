@@ -92,6 +92,9 @@ def command(
             raise typer.BadParameter("hex does not name its GPU; give one with --gpu")
 
     database = open_api(db, source, target)
+    streams.protect_inputs(output, [database.path, *paths])
+    if format in (DecodeFormat.asm, DecodeFormat.source) and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # That is what `encode` reads, whatever the terminal shows.
     if each_line and gpu:
         answer = _line_decoder(database.codec(gpu, mattr, wave), format, explain)
         _print_to(output, lambda: streams.answer_each_line(paths[0] if paths else None, text, answer))

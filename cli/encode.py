@@ -73,6 +73,8 @@ def command(
     file = streams.choose_file(words or [], file, _looks_like_file)
     output = None if output == "-" else output
     _check_output(format, output, section, explain)
+    database = open_api(db, source, target)
+    streams.protect_inputs(output, [database.path, *filter(None, [file])])
     if each_line:
         if format in _BINARY or output or (explain and format != EncodeFormat.json):
             raise typer.BadParameter(
@@ -80,11 +82,11 @@ def command(
             )
         if gpu is None or include or defsym or section != ".text":
             raise typer.BadParameter("--each-line needs --gpu, and takes no -I, --defsym or --section")
-        codec = open_api(db, source, target).codec(gpu, mattr, wave)
+        codec = database.codec(gpu, mattr, wave)
         streams.answer_each_line(file, text, line_encoder(codec, format, explain))
         return
 
-    symbols, database = defined_symbols(defsym), open_api(db, source, target)
+    symbols = defined_symbols(defsym)
     is_one_line = file is None and "\n" not in text
     is_plain = is_one_line and format not in _ELF and section == ".text" and not symbols and version is None
     if is_plain and gpu and (piece := _lone_instruction(database.codec(gpu, mattr, wave), text)):
@@ -114,7 +116,7 @@ def command(
         raise typer.Exit(1) from None
     finally:
         gc.enable()
-    _protect_inputs(output, [*assembly.files_read, *([Path(file)] if file else [])])
+    streams.protect_inputs(output, assembly.files_read)
     _print_messages(assembly.printed, output)
     print_diagnostics(assembly.warnings, is_one_line)
     _write(result, output)
@@ -138,11 +140,6 @@ def _lone_instruction(codec: Codec, text: str) -> Emitted | None:
     except EncodeError:
         return None
     return Emitted(0, data, 1, (), codec) if data and not warnings else None
-
-
-def _protect_inputs(output: str | None, inputs: Iterable[Path]) -> None:
-    if output and Path(output).is_file() and any(each.is_file() and each.samefile(output) for each in inputs):
-        raise typer.BadParameter(f"-o {output} would overwrite the input")
 
 
 def _print_messages(printed: Iterable[str], output: str | None) -> None:

@@ -24,6 +24,13 @@ class RowFormat(StrEnum):
     csv = "csv"
 
 
+class _LineFeeds:
+    """Ends rows with a line feed alone. Told to do so itself, `csv` would not quote a carriage return in a cell."""
+
+    def write(self, row: str) -> None:
+        sys.stdout.write(row.removesuffix("\r\n") + "\n")
+
+
 def warn(text: str) -> None:
     tell(f"warning: {text}")
 
@@ -45,7 +52,7 @@ def write_rows(columns: Sequence[str], rows: Iterable[Row], format: str = "table
     elif format == RowFormat.csv:
         import csv
 
-        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer = csv.writer(_LineFeeds())
         writer.writerow(map(_csv_cell, columns))
         writer.writerows(map(_csv_cell, row) for row in rows)
     else:

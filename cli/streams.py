@@ -4,7 +4,7 @@ import io
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Annotated, TextIO
 import typer
 
 from isa_db.errors import EncodeError, IsadbError
+from isa_db.files import is_same_file
 from isa_db.lines import LINE_TOO_LONG, MAX_LINE, NOT_TEXT
 
 File = Annotated[str | None, typer.Option("--file", metavar="FILE|-", help="Read this file, or standard input.")]
@@ -41,6 +42,15 @@ def choose_files(words: list[str], file: str | None, looks_like_file: Callable[[
     if first is None or (len(words) > 1 and re.fullmatch("[0-9A-Fa-f]{2}|[0-9A-Fa-f]{8}|//", first)):
         return []
     return [first, *words[1:]]
+
+
+def protect_inputs(output: str | None, inputs: Iterable[str | Path]) -> None:
+    """Refuses to write to a file that is being read. None is standard output, and "-" standard input."""
+    destination = sys.stdout if output is None else output
+    for each in inputs:
+        if is_same_file(destination, sys.stdin if each == "-" else each):
+            writer = "standard output" if output is None else f"-o {output}"
+            raise typer.BadParameter(printable(f"{writer} would overwrite the input {name_of(str(each))}"))
 
 
 def name_of(file: str) -> str:

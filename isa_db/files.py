@@ -1,25 +1,61 @@
 """Writing a file so that a failure, or a kill, leaves what was there and nothing else."""
 
+import errno
 import os
 import shutil
+import stat
 from collections.abc import Iterable
 from pathlib import Path
+from typing import IO, Any
 
 from isa_db.errors import IsadbError
 
+StrPath = str | os.PathLike[str]
 
-def write_file(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
-    """As `replace_file`, for a name that a user gave, which may be that of a device or a pipe."""
+_MOST_LINKS = 40
+
+
+def write_file(path: StrPath, chunks: Iterable[bytes]) -> None:
+    """As `replace_file`, for a name that a user gave, which may be that of a device, a pipe or an open stream."""
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            with Path(path).open("wb") as stream:
+        target = _follow_links(Path(path))
+        if _is_descriptor(target):  # Opening it again by name would erase a file that the shell appends to.
+            with os.fdopen(os.dup(int(target.name)), "wb") as stream:
+                stream.writelines(chunks)
+        elif target.exists() and not target.is_file():
+            with target.open("wb") as stream:
                 stream.writelines(chunks)
         else:
-            replace_file(Path(path).resolve(), chunks)
+            replace_file(target, chunks)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise IsadbError(f"cannot write {path}: {error.strerror}") from error
+
+
+def is_same_file(first: StrPath | IO[Any], second: StrPath | IO[Any]) -> bool:
+    """Whether both are one regular file, whatever their names. A terminal or a pipe can be both read and written."""
+    try:
+        one, other = (
+            os.stat(each if isinstance(each, str | os.PathLike) else each.fileno())  # noqa: PTH116
+            for each in (first, second)
+        )
+    except (OSError, ValueError):
+        return False
+    return stat.S_ISREG(one.st_mode) and os.path.samestat(one, other)
+
+
+def _follow_links(path: Path) -> Path:
+    """Stops at a name such as /dev/fd/1, which stands for an open stream."""
+    for _ in range(_MOST_LINKS):
+        if _is_descriptor(path) or not path.is_symlink():
+            return path
+        path = path.parent / path.readlink()
+    raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
+
+
+def _is_descriptor(path: Path) -> bool:
+    return path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd")
 
 
 def replace_file(target: Path, chunks: Iterable[bytes]) -> None:

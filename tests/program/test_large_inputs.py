@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -93,7 +94,9 @@ def test_the_job_of_a_killed_worker_is_done_again():
 def test_ctrl_c_ends_every_process(tmp_path, db):
     (file := tmp_path / "code.bin").write_bytes(bytes.fromhex("02 07 02 06") * (4 << 20))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, file], start_new_session=True, **pipes) as process:
+    # A suite that was started in the background ignores SIGINT, and its children would inherit that.
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, file], start_new_session=True, preexec_fn=heed_interrupts, **pipes) as process:
         process.stdout.readline()
         os.killpg(process.pid, signal.SIGINT)
         _, messages = process.communicate(timeout=60)
