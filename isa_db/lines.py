@@ -16,6 +16,31 @@ STRING = r'"(?:[^"\\]|\\.)*+"'
 _find_comment_mark = re.compile("[;/#]").search
 # A string that never closes runs to the end of the line, so that no quote is scanned twice.
 _find_pieces = re.compile(rf"""{STRING}?|'(?:\\.|[^\\])'|;|//|/\*.*?(?:\*/|$)""", re.DOTALL).finditer
+# A comment may start with the same words, as in "# if the lane is off", so the rest of the line must fit too.
+_match_c_directive = re.compile(
+    r"""\s*+(?:
+        (?P<close>\#(?:if|ifdef|ifndef|elif|elifdef|elifndef|else|endif|define|undef|include|error))\b
+            (?!\s+[a-z]+\s+[a-z]+\s+[a-z]+\b)
+      | \#\s++(?P<apart>
+            (?:ifdef|ifndef|undef)(?=\s+\w+\s*(?:$|/))
+          | (?:if|elif)(?=[\s(!]+defined\s*[(A-Z_]|\s+[01]\s*$)
+          | endif(?=\s*(?:$|/))
+          | include(?=\s*["<])
+          | define(?=\s+(?:[A-Z_][A-Z0-9_]+(?:\s*$|\s+[^\sa-z]|\s+[vsa][\[0-9])|\w+\(|\w+\s+[0-9]\w*\s*$))
+        )
+    )""",
+    re.VERBOSE,
+).match
+
+
+def needs_c_preprocessor(line: str) -> str | None:
+    """The message for a line such as `#ifdef X`, which an assembler would take for a comment."""
+    if "#" not in line or not (found := _match_c_directive(line)):
+        return None
+    return (
+        f"{found['close'] or '#' + found['apart']} needs the C preprocessor; run that first, as in "
+        "`cpp -x assembler-with-cpp FILE > plain.s` (or, if the line is a comment, start it with ;)"
+    )
 
 
 def read_lines(stream: TextIO, name: str) -> Iterator[str]:

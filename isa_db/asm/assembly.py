@@ -14,7 +14,7 @@ from isa_db.asm.program import Program
 from isa_db.asm.sections import Draft
 from isa_db.asm.source import SourceText
 from isa_db.codec.codec import Codec
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.objects.model import ObjectFile
 
 if TYPE_CHECKING:
@@ -159,6 +159,8 @@ class Assembly:
             second = list(targets.values())[1]
             self._report.error(f"an object is for one target, but this file has code for {', '.join(targets)}", second)
         self._raise_errors()
+        if not any(draft.size for draft in self._program.sections.all):
+            warn("the source holds no instructions or data, so the object is empty")
         return self.object
 
     def _take_alone(self, name: str) -> Draft:

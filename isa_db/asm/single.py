@@ -3,7 +3,7 @@
 from isa_db.codec.codec import Codec
 from isa_db.codec.expression import symbol_names
 from isa_db.errors import EncodeError
-from isa_db.lines import strip_comments
+from isa_db.lines import needs_c_preprocessor, strip_comments
 
 
 def encode_line(codec: Codec, line: str) -> tuple[bytes, tuple[str, ...]]:
@@ -12,6 +12,8 @@ def encode_line(codec: Codec, line: str) -> tuple[bytes, tuple[str, ...]]:
     if is_open:
         raise EncodeError("the comment has no closing */", len(text) + 1)
     if not (statement := text.lstrip()):
+        if message := needs_c_preprocessor(line):
+            raise EncodeError(message, line.index("#") + 1)
         return b"", ()
     indent = len(text) - len(statement)
     try:

@@ -63,9 +63,11 @@ class CodeObject:
     @cached_property
     def metadata(self) -> list[dict[Any, Any]]:
         """A document for each metadata note."""
+        from isa_db.objects.containers import located
         from isa_db.objects.metadata import read_metadata
 
-        return read_metadata(self.value.notes)
+        with located(self.file if self.number in (None, 1) else f"{self.file}: code object {self.number}"):
+            return read_metadata(self.value.notes)
 
     @cached_property
     def _descriptor_bytes(self) -> dict[str, bytes]:

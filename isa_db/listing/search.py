@@ -151,6 +151,8 @@ class _Search:
             raise IsadbError(f"it is for {target.id}, which source {self._codecs.table_set.source} does not list")
         code_object = CodeObject(elf.read_object(embedded.data), target, self._codecs, source.name, number)
         self._note_retired(target)
+        if not self._assemble and any(note.is_cut for note in code_object.value.notes):  # Analysis refuses it.
+            warn(f"{source.name}: a note of code object {number} is corrupt, so its metadata cannot be read")
         end = min(embedded.offset + len(embedded.data), len(source.data))
         code_object.progress = embedded.offset / len(source.data), end / len(source.data)
         return code_object

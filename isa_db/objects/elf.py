@@ -229,11 +229,11 @@ class _ObjectReader:
         while len(data) >= NOTE.size:
             owner_size, size, kind = NOTE.unpack_from(data)
             start = NOTE.size + aligned(owner_size, 4)
-            if start + size > len(data):
-                return  # the code can be read without it
             owner = bytes(data[NOTE.size : start]).partition(b"\0")[0].decode(errors="replace")
-            yield Note(owner, kind, bytes(data[start : start + size]))
+            yield Note(owner, kind, bytes(data[start : start + size]), is_cut=start + size > len(data))
             data = data[start + aligned(size, 4) :]
+        if any(data):
+            yield Note("", 0, bytes(data), is_cut=True)
 
     def _symbol(self, user: SectionHeader, number: int) -> ObjectSymbol | None:
         symbols = self._symbol_tables.get(user.link, [None])

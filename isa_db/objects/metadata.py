@@ -1,6 +1,6 @@
 """The metadata of a code object: MessagePack in its note, YAML in a source file, and plain values between."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
 import msgpack
@@ -15,9 +15,17 @@ _KEY_ORDER = {int: 0, type(None): 1, bool: 2, float: 3, str: 4}
 _TEXT_ERRORS = "surrogateescape"
 
 
-def read_metadata(notes: Iterable[Note]) -> list[dict[Any, Any]]:
+def read_metadata(notes: Sequence[Note]) -> list[dict[Any, Any]]:
     """A document for each metadata note. An object that was linked from several has several."""
-    return [_unpack(note.data) for note in notes if (note.owner, note.type) == (NOTE_OWNER, NOTE_TYPE)]
+    documents = []
+    for note in notes:
+        is_metadata = (note.owner, note.type) == (NOTE_OWNER, NOTE_TYPE)
+        if note.is_cut:
+            which = "the metadata note" if is_metadata else "a note, which may hold or hide the metadata,"
+            raise IsadbError(f"{which} is corrupt: its stated size reaches past the end of its section")
+        if is_metadata:
+            documents.append(_unpack(note.data))
+    return documents
 
 
 def metadata_note(document: dict[Any, Any]) -> Note:

@@ -139,6 +139,7 @@ class Note(NamedTuple):
     owner: str
     type: int
     data: bytes
+    is_cut: bool = False  # Its stated size reaches past its section, so no later note can be found either.
 
 
 class ObjectTarget(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from isa_db.asm.diagnostics import FatalError, Place, Report
-from isa_db.lines import LINE_TOO_LONG, MAX_LINE, strip_comments
+from isa_db.lines import LINE_TOO_LONG, MAX_LINE, needs_c_preprocessor, strip_comments
 
 MAX_DEPTH = 200
 """How deep macros, repetitions and includes may nest."""
@@ -68,6 +68,8 @@ class InputStack:
         if len(line) > MAX_LINE:
             raise FatalError(LINE_TOO_LONG)
         text, is_open = strip_comments(line)
+        if not text and (message := needs_c_preprocessor(line)):
+            raise FatalError(message, line.index("#") + 1)
         if not is_open:
             return position, text
         for later, rest in self.frames[-1].lines:

@@ -7,9 +7,11 @@ from isa_db.listing.dumps.numbers import excerpt
 
 _find_comments = re.compile(r"/\*.*?(?:\*/|\Z)|(?://|#)[^\n]*", re.DOTALL).sub
 _find_arrays = re.compile(
-    r"^[ \t]*+(?P<declaration>[A-Za-z_][^={}\n]*+)(?:=\s*+&?[{\[]|\s*+\{)(?P<body>\s*+\d[^\]}]*+)(?P<end>[\]}]?)",
+    r"^[ \t]*+(?P<declaration>[A-Za-z_][^={}\n]*+)(?:=\s*+&?[{\[]|\s*+\{)(?P<body>\s*+[\d#][^\]}]*+)(?P<end>[\]}]?)",
     re.MULTILINE,
 ).finditer
+_match_condition = re.compile(r"#\s*(?:if(?:n?def)?|elif|else|include)\b").match
+_CONDITION = "#if"
 _find_elements = re.compile(r"[^\s,]+").finditer
 _SIZES = {
     r"char|byte|[a-z_]*8(?:_t)?": 1,
@@ -21,11 +23,18 @@ _SIZES = {
 
 def read_arrays(text: str, name: str) -> bytes | None:
     """None if the text declares no array."""
-    code = _find_comments(lambda comment: "\n" * comment[0].count("\n") or " ", text)
+    code = _find_comments(_blank, text)
     arrays = [_read_array(array, name) for array in _find_arrays(code)]
     if len(arrays) > 1:
         warn(f"{name} holds {len(arrays)} arrays, which are read as one")
     return b"".join(arrays) if arrays else None
+
+
+def _blank(comment: re.Match[str]) -> str:
+    """A condition leaves a mark, since inside an array it decides which elements there are."""
+    if _match_condition(comment[0]):
+        return f" {_CONDITION} "
+    return "\n" * comment[0].count("\n") or " "
 
 
 def _read_array(array: re.Match[str], name: str) -> bytes:
@@ -37,6 +46,8 @@ def _read_array(array: re.Match[str], name: str) -> bytes:
         raise refusal(array.start(), "the array has no end")
     size, values = _element_size(array["declaration"]), []
     for element in _find_elements(array.string, *array.span("body")):
+        if element[0] == _CONDITION:
+            raise refusal(element.start(), "the array needs the C preprocessor; run that first, as in `cpp -P FILE`")
         try:
             values.append(int(element[0].rstrip("uUlL"), 0))
         except ValueError:

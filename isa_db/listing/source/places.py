@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isa_db.listing.spelling import is_plain_name
 from isa_db.objects.model import (
+    DESCRIPTOR_SUFFIX,
     ObjectFile,
     ObjectSection,
     ObjectSymbol,
@@ -45,6 +46,12 @@ def plus(number: int) -> str:
     return f"{number:+}" if number else ""
 
 
+def _writable(name: str) -> str:
+    """U+FFFD stands for bytes that were not UTF-8."""
+    safe = "".join(each if each.isprintable() and each not in '"\\\ufffd' else "_" for each in name)
+    return "_" if safe == "." else safe
+
+
 class Places:
     """`is_register` tells the names that an operand cannot use."""
 
@@ -54,9 +61,8 @@ class Places:
         self.labels: dict[int, dict[int, str]] = defaultdict(dict)  # the ones made here, by section and offset
         self._is_register = is_register
         self._taken: set[str] = set()
-        # A global symbol keeps its name where a local one has it too.
-        for symbol in sorted(filter(self._is_wanted, value.symbols), key=lambda each: not each.binding):
-            self.names[symbol] = self._claim(symbol.name, caveats)
+        self.renamed: dict[str, str] = {}  # the new names of those that metadata can refer to, by their old ones
+        self._name_symbols(list(filter(self._is_wanted, value.symbols)), caveats)
         self._by_name = {symbol.name: name for symbol, name in reversed(self.names.items())}
         self._anchors = sorted(
             (SectionOffset(each.section, each.offset), each) for each in self.names if self._is_anchor(each)
@@ -124,12 +130,23 @@ class Places:
         is_own = symbol.binding == SymbolBinding.LOCAL or symbol.visibility != Visibility.DEFAULT
         return symbol.section >= 0 and is_own and not self._is_register(symbol.name)
 
-    def _claim(self, name: str, caveats: Caveats) -> str:
-        safe = "".join(each if each.isprintable() and each not in '"\\' else "_" for each in name)
-        unique = self._unique("_" if safe == "." else safe)
-        if unique != name:
+    def _name_symbols(self, symbols: list[ObjectSymbol], caveats: Caveats) -> None:
+        """A name that can be written is kept, by a global symbol first. A descriptor follows its kernel."""
+        symbols.sort(key=lambda each: not each.binding)
+        chosen: dict[ObjectSymbol, str] = {}
+        for symbol in symbols:
+            if _writable(symbol.name) == symbol.name and symbol.name not in self._taken:
+                chosen[symbol] = self._unique(symbol.name)
+        kept = set(self._taken)
+        for symbol in sorted((each for each in symbols if each not in chosen), key=lambda each: len(each.name)):
             caveats.note("a symbol is renamed, since its name is taken or cannot be written")
-        return unique if is_plain_name(unique) else f'"{unique}"'
+            kernel = self.renamed.get(symbol.name.removesuffix(DESCRIPTOR_SUFFIX))
+            is_descriptor = kernel and symbol.name.endswith(DESCRIPTOR_SUFFIX)
+            chosen[symbol] = self._unique(f"{kernel}{DESCRIPTOR_SUFFIX}" if is_descriptor else _writable(symbol.name))
+            if symbol.name not in kept:
+                self.renamed.setdefault(symbol.name, chosen[symbol])
+        for symbol in symbols:
+            self.names[symbol] = chosen[symbol] if is_plain_name(chosen[symbol]) else f'"{chosen[symbol]}"'
 
     def _unique(self, name: str) -> str:
         unique, count = name, 0

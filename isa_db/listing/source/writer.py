@@ -92,7 +92,18 @@ class _Writer:
         yield from body
         yield from self._symbols_without_section()
         for document in self._object.metadata:
-            yield from ("", "\t.amdgpu_metadata", _yaml(document), "\t.end_amdgpu_metadata")
+            yield from ("", "\t.amdgpu_metadata", _yaml(self._with_new_names(document)), "\t.end_amdgpu_metadata")
+
+    def _with_new_names(self, value: Any, key: object = None) -> Any:
+        """The runtime finds a kernel by the symbol that its metadata names."""
+        if isinstance(value, dict):
+            is_kernel = ".symbol" in value
+            return {name: self._with_new_names(each, name if is_kernel else None) for name, each in value.items()}
+        if isinstance(value, list):
+            return [self._with_new_names(each) for each in value]
+        if isinstance(value, str) and key in (".symbol", ".name"):
+            return self._places.renamed.get(value.encode(errors="surrogateescape").decode(errors="replace"), value)
+        return value
 
     def counted_caveats(self) -> list[str]:
         return [caveat + (f" ({count:,} times)" if count > 1 else "") for caveat, count in self._caveats.items()]
