@@ -13,6 +13,7 @@ from .output import tell, write_rows
 class Kind(StrEnum):
     gpus = "gpus"
     operands = "operands"
+    kinds = "kinds"
     flags = "flags"
     predicates = "predicates"
     features = "features"

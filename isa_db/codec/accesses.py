@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache, partial
-from itertools import takewhile
 from typing import NamedTuple
 
 from isa_db.codec.compiler import Template
 from isa_db.codec.instruction import Accesses, RegisterFile, RegisterRange
 from isa_db.codec.operands.graphics import ExportSource
-from isa_db.codec.operands.register import RegisterOperand, Token
+from isa_db.codec.operands.register import RegisterOperand
 from isa_db.codec.registers import SpeltRegister, register_text
-from isa_db.isa.accesses import Access, AccessRule
+from isa_db.isa.accesses import Access, AccessRule, corrected
 from isa_db.isa.machine import RealEntry
 from isa_db.isa.memo import Memo
 
@@ -71,11 +70,6 @@ def special_register(text: str) -> RegisterRange:
     return RegisterRange(text, RegisterFile.SPECIAL, int(text.endswith("_hi")), 1 + is_pair, None, parts)
 
 
-def _names_vcc_as_result(template: Template) -> bool:
-    results = takewhile(lambda piece: piece.role != "src0", (piece for _, piece in template.printed))
-    return any(isinstance(piece, Token) and piece.keyword.startswith("vcc") for piece in results)
-
-
 class AccessPlan:
     """For one record, with the effects that its modifiers call for."""
 
@@ -91,8 +85,6 @@ class AccessPlan:
         self._effects = {(each.subject, each.effect) for each in effects}
         self.uses = self._find_uses()
         uses, defs = implicit
-        if record.extension == "SDWA":  # LLVM's list is wrong for some compares, and the text is not
-            defs = [name for name in defs if name != "vcc"] + ["vcc"] * _names_vcc_as_result(template)
         self.implicit_reads = self._implicit(uses, Access.READS_IMPLICITLY)
         self.implicit_writes = self._implicit(defs, Access.WRITES_IMPLICITLY)
         self._implicit_read = {each.text: each for each in self.implicit_reads}
@@ -166,8 +158,7 @@ class AccessPlan:
         return any(each.name.startswith("src") for each in tied)
 
     def _implicit(self, listed: Sequence[str], adding: Access) -> tuple[RegisterRange, ...]:
-        names = [*listed, *sorted(name for name, effect in self._effects if effect == adding)]
-        touched = (name for name in names if (name, Access.LEAVES_ALONE) not in self._effects)
+        touched = corrected(listed, self._effects, adding)
         return tuple(special_register(f"{name}_lo" if self._is_narrowed(name) else name) for name in touched)
 
     def _is_narrowed(self, name: str) -> bool:

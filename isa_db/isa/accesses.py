@@ -1,5 +1,6 @@
 """What instructions do to registers beyond what LLVM's operand lists say."""
 
+from collections.abc import Collection, Iterable
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -35,16 +36,44 @@ class AccessRule(NamedTuple):
     modifier: str | None  # what the text must have for it to apply
 
 
+class ImplicitRegisters(NamedTuple):
+    """Those that the hardware touches without their being named, by LLVM's names. None: the source does not say."""
+
+    reads: tuple[str, ...] | None
+    writes: tuple[str, ...] | None
+
+
 def access_rules(catalog: Catalog, entry: Entry, configuration: Configuration) -> list[AccessRule]:
     """Those of a pair are on the roles of its halves."""
     halves = {"X": entry.mnemonic, "Y": entry.second_mnemonic} if entry.second_mnemonic else {"": entry.mnemonic}
     return [
         AccessRule(subject + half, Access(effect), modifier)
         for half, mnemonic in halves.items()
-        for subject, effect, modifier in catalog.curated_rows(
-            "access_rule", "subject, effect, modifier", configuration, mnemonic=mnemonic
+        for subject, effect, modifier, extension in catalog.curated_rows(
+            "access_rule", "subject, effect, modifier, extension", configuration, mnemonic=mnemonic
         )
+        if extension in (None, entry.extension)
     ]
+
+
+def corrected(listed: Iterable[str], effects: Collection[tuple[str, Access]], adding: Access) -> list[str]:
+    """One of LLVM's lists of implicit registers, in lower case, as the effects on each register change it."""
+    names = dict.fromkeys([*listed, *sorted(name for name, effect in effects if effect == adding)])
+    return [name for name in names if (name, Access.LEAVES_ALONE) not in effects]
+
+
+def implicit_registers(catalog: Catalog, entry: Entry, configuration: Configuration | None) -> ImplicitRegisters:
+    """As it is written with no modifier. A pseudo, which has no configuration, keeps LLVM's lists."""
+    rules = access_rules(catalog, entry, configuration) if configuration else []
+    effects = [(rule.subject, rule.effect) for rule in rules if not rule.modifier]
+
+    def of_list(list_id: int | None, adding: Access) -> tuple[str, ...] | None:
+        if (listed := catalog.registers(list_id)) is None or not effects:
+            return listed
+        return tuple(map(str.upper, corrected(map(str.lower, listed), effects, adding)))
+
+    uses_id, defs_id = entry.behaviour_ids[2:]
+    return ImplicitRegisters(of_list(uses_id, Access.READS_IMPLICITLY), of_list(defs_id, Access.WRITES_IMPLICITLY))
 
 
 def vgpr_msb_fields(catalog: Catalog, configuration: Configuration) -> dict[tuple[str, str], int]:

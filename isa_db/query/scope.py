@@ -91,6 +91,10 @@ class Scope:
         """As `holds_here`, whatever the record. The row may be of another source."""
         return any_of([f"{mode_set} IS NULL", f"EXISTS {group(f'SELECT 1 FROM {self.record_modes(mode_set)}')}"])
 
+    def holds_as_curated(self, mode_set: str) -> str:
+        """For a row of facts beyond LLVM's. The modes of a source that borrows those are not the lender's."""
+        return self.holds_here(mode_set) if self.catalog.curated is self.catalog else self.holds_on_gpus(mode_set)
+
     def unlisted(self, column: str, table: str) -> str | None:
         """Where the source may not give a record's list, the test for that."""
         unknown = f"{column} IS NULL OR {column} IN (SELECT id FROM {table} WHERE NOT is_known)"

@@ -103,13 +103,12 @@ class Search:
                 any_of(map(Condition.undecided, doubts)),
             ]
             sums = ", ".join(f"max({each.undecided()})" for each in doubts)
-            count, *lacking = self._one(f"count(*), {sums}", self._where_all(*clauses))
+            count, are_real, *lacking = self._one(f"count(*), max({MAY_BE_REAL}), {sums}", self._where_all(*clauses))
             if count:
                 lacks = [each.lacks for each, is_lacking in zip(doubts, lacking, strict=True) if is_lacking]
                 facts = " or ".join(dict.fromkeys(" or ".join(lacks).split(" or ")))
-                found.append(
-                    f"{_records(count)} could not be judged: {self._scope.table_set.source} lacks their {facts}"
-                )
+                lack = f"{self._scope.table_set.source} lacks their {facts}"
+                found.append(f"{_records(count)} could not be judged: {lack}{'' if are_real else ' (all are pseudos)'}")
         if self.request.by_mnemonic and (count := self._one("count(*)", self._where("IS NULL"))[0]):
             found.append(f"{_records(count)} without a mnemonic, such as pseudos, left out")
         return found + self._unjudged_halves() + self._doubtful_halves()

@@ -34,6 +34,7 @@ _STATEMENTS = {
             WHERE table_set_id = :id AND format NOT NULL GROUP BY 1
         UNION ALL SELECT extension, 'extension', count(*) FROM record
             WHERE table_set_id = :id AND extension NOT NULL GROUP BY 1""",
+    "kinds": "SELECT name, aspect, description FROM kind WHERE table_set_id = :id ORDER BY id",
     "sources": "SELECT source AS name, target, instructions AS records, origin FROM sources",
 }
 KINDS = (*_STATEMENTS, "fields")

@@ -8,7 +8,9 @@ from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.counters import RESULT, Raise
 from isa_db.isa.data_types import DataType, data_types_of
 from isa_db.isa.formulas import Formula, formula_of, formulas_by_gpus
+from isa_db.isa.kinds import kinds_of
 from isa_db.isa.matrices import MatrixInstruction
+from isa_db.isa.relations import commuted_mnemonics
 from isa_db.isa.summaries import Summary, summary_of
 from isa_db.isa.traps import Trap, traps_of
 from isa_db.reference.hazards import HazardLine
@@ -34,11 +36,15 @@ class Explanation(NamedTuple):
     matrix: MatrixInstruction | None = None
     traps: tuple[Trap, ...] = ()
     hazards: tuple[HazardLine, ...] = ()
+    kinds: tuple[str, ...] = ()
+    commuted: str | None = None  # the other mnemonic that does the same with its sources swapped
 
     def paragraphs(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """What follows the summary, in words: labels, each with its lines."""
         parts = {
             "Formula": _formula_lines(self.formula) if self.formula else [],
+            "Kind": [", ".join(self.kinds)] if self.kinds else [],
+            "Commuted": [f"{self.commuted}, with the first two sources swapped"] if self.commuted else [],
             "Data types": [", ".join(each.name for each in self.data_types)] if self.data_types else [],
             "Matrix": _matrix_lines(self.matrix) if self.matrix else [],
             "Registers": [_access_line(each) for each in self.accesses if each.effect in _ACCESS_TEXTS],
@@ -65,6 +71,8 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
         matrix=view.matrices.get(mnemonic),
         hazards=view.hazards.of(mnemonic),
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
+        kinds=kinds_of(catalog, mnemonic, configuration) or (),
+        commuted=next((each for each in commuted_mnemonics(catalog, entry) if each != mnemonic), None),
     )
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from typing import Any, TypeVar
 
+from isa_db.isa.accesses import implicit_registers
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
 from isa_db.isa.formulas import formula_of
+from isa_db.isa.kinds import kinds_of, memory_access
 from isa_db.isa.matrices import MatrixInstruction
 from isa_db.isa.ptx_requirements import ptx_requirement
 from isa_db.isa.traps import traps_of
@@ -61,7 +63,7 @@ class Describer:
         description |= {"min_sm": needs and needs.min_sm, "min_ptx": needs and needs.min_ptx}
         if not self._views.gpu:
             return description
-        key = *views, mnemonic, entry.sched_class, bool(entry.num_defs)
+        key = *views, mnemonic, entry.sched_class, bool(entry.num_defs), entry.extension, entry.behaviour_ids[2:]
         if key not in self._on_gpu:
             self._on_gpu[key] = self._describe_on_gpu(entry, views, mnemonic or "")
         return description | self._on_gpu[key]
@@ -72,7 +74,14 @@ class Describer:
         raised = [view.counters.of_record(entry) for view in views]
         matrices = [view.matrices.get(mnemonic) for view in views]
         traps = dict.fromkeys(trap for view in views for trap in traps_of(self._catalog, mnemonic, view.configuration))
+        configurations = [view.configuration for view in views]
+        registers = _agreed(implicit_registers(self._catalog, entry, each) for each in configurations)
+        access = _agreed(memory_access(self._catalog, entry, each) for each in configurations)
         return {
+            "kinds": _listed(_agreed(kinds_of(self._catalog, mnemonic, each) for each in configurations)),
+            "memory_access": access and access._asdict(),
+            "implicit_reads": registers and _listed(registers.reads),
+            "implicit_writes": registers and _listed(registers.writes),
             "modes": [{"wave": wave, "true16": true16} for wave, true16 in modes] or None,
             "latency": _agreed(self._catalog.latency(entry, view.configuration.processor) for view in views),
             "counters": _agreed(list(dict.fromkeys(each.counter.name for each in raises)) for raises in raised),

@@ -30,6 +30,11 @@ def _register_list(column: str) -> str:
 IMPLICIT_USES = _register_list("implicit_uses_id")
 IMPLICIT_DEFS = _register_list("implicit_defs_id")
 
+# The access rule `y` changes what the record does to an implicit register, when it is written with no modifier.
+CORRECTS_RECORD = (
+    "y.mnemonic = r.mnemonic AND y.modifier IS NULL AND (y.extension IS NULL OR y.extension = r.extension)"
+)
+
 
 def _of_pseudo_operand(column: str) -> str:
     return (

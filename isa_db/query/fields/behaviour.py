@@ -1,9 +1,11 @@
 """Flags and implicit registers."""
 
+from collections.abc import Callable
 from functools import partial
 
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.condition import MAY_BE_REAL, Condition, either, has_flag, is_in, within
+from isa_db.isa.condition import MAY_BE_REAL, Condition, either, has_flag, group, is_in
+from isa_db.isa.kinds import all_kinds
 from isa_db.isa.spelling import name_key
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.names import find_name, finder_of, name_keys, names_of
@@ -13,8 +15,12 @@ from isa_db.store.table_sets import default_source
 
 _LISTED_REGISTERS = "register_list_member JOIN register n ON n.id = register_id"
 _MISLEADING_FLAGS = {
-    "Barrier": "means that control never falls through; --about barrier finds those that synchronize",
-    "Add": "marks only some integer additions; --about add finds the others too",
+    "Barrier": "means that control never falls through; `kind = barrier` finds those that synchronize",
+    "Add": "marks only some integer additions; `kind = add` finds them all",
+    "MayLoad": "is also on waits and other instructions that load nothing; `access = load` finds the loads",
+    "MayStore": "is also on waits and other instructions that store nothing; `access = store` finds the stores",
+    "IsAtomicNoRet": "is also on plain stores to LDS; `access = atomic and not returns` finds the atomics",
+    "FPAtomic": "is not on the atomics of LDS; `access = atomic` with a `type` finds them all",
 }
 
 
@@ -23,7 +29,8 @@ def flag_condition(scope: Scope, value: str) -> Condition:
         scope.notes.append(f"no record of {scope.table_set.source} is known to have the flag {unused}")
         return _mcid_flag(scope, unused)
     names = scope.spellings("flag", value)
-    scope.notes += (f"LLVM's flag {name} {_MISLEADING_FLAGS[name]}" for name in names if name in _MISLEADING_FLAGS)
+    if all_kinds(scope.catalog):
+        scope.notes += (f"LLVM's flag {name} {_MISLEADING_FLAGS[name]}" for name in names if name in _MISLEADING_FLAGS)
     bits = dict(scope.rows(f"SELECT name, bit FROM target_flag WHERE table_set_id = :id AND {is_in('name', names)}"))
     conditions = []
     for name in names:
@@ -69,7 +76,24 @@ WHERE f.table_set_id = r.table_set_id AND {inheritance.TARGET_FLAGS} >> f.bit & 
     return Values("f.name", f"({mcid}\nUNION ALL {target}) f WHERE 1", "r.flag_set_id IS NULL")
 
 
-def _implicit(register_list: str, own_list: str, scope: Scope, value: str) -> Condition:
+def _corrections(scope: Scope, effect: str) -> Values:
+    """The registers that an access rule adds to one of LLVM's lists, or takes from both."""
+    is_here = f"{scope.own('y', scope.catalog.curated)} AND {scope.holds_as_curated('y.mode_set_id')}"
+    return Values(
+        "upper(y.subject)",
+        f"access_rule y WHERE {inheritance.CORRECTS_RECORD}\nAND y.effect = '{effect}' AND {is_here}",
+    )
+
+
+def _registers(name: str, register_list: str, own_list: str, scope: Scope) -> Values:
+    added, dropped = _corrections(scope, f"{name}_implicitly"), _corrections(scope, "leaves_alone")
+    listed = f"SELECT n.name FROM {_LISTED_REGISTERS} WHERE register_list_id = {register_list}"
+    kept = f"{listed}\nAND NOT {dropped.exists(f'{dropped.value} = n.name')}"
+    both = group(f"{kept}\nUNION ALL SELECT {added.value} FROM {added.rows}")
+    return Values("n.name", f"{both} n WHERE 1", scope.unlisted(own_list, "register_list"), "implicit registers")
+
+
+def _implicit(registers: Callable[[Scope], Values], scope: Scope, value: str) -> Condition:
     """Any register that shares bits with the one named counts."""
     names = scope.spellings("register", value)
     overlapping = scope.rows(
@@ -80,19 +104,19 @@ def _implicit(register_list: str, own_list: str, scope: Scope, value: str) -> Co
     )
     if not overlapping and scope.table_set.is_complete:
         scope.notes.append(f"no instruction reads or writes {value} implicitly; --operand finds explicit operands")
-    listed = is_in("n.name", [name for (name,) in overlapping] or names)
-    holds = within(register_list, f"SELECT register_list_id FROM {_LISTED_REGISTERS}", listed)
-    return Condition(holds, scope.unlisted(own_list, "register_list"), "implicit registers")
+    values = registers(scope)
+    holds = values.exists(is_in("n.name", [name for (name,) in overlapping] or names))
+    return Condition(holds, values.unknown, values.lacks)
 
 
 def _implicit_field(name: str, register_list: str, own_list: str, verb: str, nouns: str, verbs: str) -> Field:
-    rows = f"{_LISTED_REGISTERS}\nWHERE register_list_id = {register_list}"
+    registers = partial(_registers, name, register_list, own_list)
     return Field(
         name,
         ValueType.NAME,
         f"A register that it {verb} without naming it. A part counts: EXEC_LO for EXEC.",
-        lambda scope: Values("n.name", rows, scope.unlisted(own_list, "register_list")),
-        when_equal(partial(_implicit, register_list, own_list)),
+        registers,
+        when_equal(partial(_implicit, registers)),
         names=_implicit_registers,
         finder=finder_of("register"),
         nouns=nouns,

@@ -40,6 +40,7 @@ class Values(NamedTuple):
     value: str
     rows: str = ""  # "table WHERE ...", if a record may have several values or none
     unknown: str | None = None  # true where the source does not say
+    lacks: str = ""  # what it then lacks, if that is not the field's name
 
     def exists(self, test: str) -> str:
         return "EXISTS " + group(f"SELECT 1 FROM {self.rows}\nAND {test}") if self.rows else test
@@ -67,6 +68,7 @@ class Field(NamedTuple):
     nouns: str = ""  # "the VOP2 format", "latency above 20"
     verbs: str = ""  # "writes EXEC"
     adjectives: str = ""  # of a yes/no field: "tied"
+    relations: str = ""  # nouns for the record that is its value: "the pseudo of V_ADD_F32_e32_gfx10"
     units: Mapping[str, int] = {}  # "4 bytes", with how many of the field's own unit each is
     stands_alone: bool = False  # a value with no noun or verb means this field
     is_optional: bool = False  # the noun alone asks for those that have one
@@ -93,7 +95,8 @@ class Field(NamedTuple):
         holds = values.exists(test)
         if operator is Operator.ONLY:
             holds += f"\nAND NOT {values.exists(f'NOT ({test})')}"
-        return Condition(holds, values.unknown, f"{self.name.removesuffix('s')}s" if self.name.isalpha() else self.name)
+        plural = f"{self.name.removesuffix('s')}s" if self.name.isalpha() else self.name
+        return Condition(holds, values.unknown, values.lacks or plural)
 
     def _test(self, scope: Scope, value: str, operator: Operator, wanted: str) -> str:
         if operator is Operator.ANY:

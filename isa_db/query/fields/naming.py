@@ -11,7 +11,7 @@ from isa_db.query.names import is_glob, mnemonics
 from isa_db.query.scope import Scope, of_table_set
 
 
-def _name(scope: Scope, value: str) -> Condition:
+def name_condition(scope: Scope, value: str) -> Condition:
     is_record = f"r.name = {quote(value)}"
     # No GPU has a pseudo, so with a GPU, S_ADD_U32 is the mnemonic as AMD's manuals spell it.
     if _any_record(scope, f"{is_record} AND {MAY_BE_REAL if scope.gpus else 1}"):
@@ -61,7 +61,7 @@ def _report_unknown(scope: Scope, value: str) -> None:
     raise IsadbError(f"source {source}{sample} has no instruction named {value!r}{offer}")
 
 
-def _find(catalog: Catalog, word: str) -> str | None:
+def find_instruction(catalog: Catalog, word: str) -> str | None:
     """A pattern, a record, a mnemonic, or the start of some mnemonics, such as v_mfma."""
 
     def exists(table: str, where: str, *values: str) -> bool:
@@ -97,10 +97,10 @@ FIELDS = [
         ValueType.NAME,
         "A glob over mnemonics, aliases and record names, or PTX as it is written. As a column, the record's name.",
         column("r.name"),
-        when_equal(_name),
+        when_equal(name_condition),
         is_of_half=True,
         names=mnemonics,
-        finder=_find,
+        finder=find_instruction,
         stands_alone=True,
     ),
     Field(

@@ -23,6 +23,7 @@ _REGISTER_FILES = ("SGPR", "VGPR", "AGPR")
 _CONSTANT_TYPES = {
     "inline": ("OPERAND_REG_IMM*", "OPERAND_*INLINE*"),
     "literal": ("OPERAND_REG_IMM*", "OPERAND_KIMM*"),
+    "literal64": ("OPERAND_REG_IMM*64", "OPERAND_KIMM64"),
     "immediate": ("OPERAND_IMMEDIATE", "OPERAND_PCREL"),
 }
 _IS_MODIFIER = "c.keyword GLOB '[a-z]*' AND c.keyword NOT GLOB 'v[_c]*' AND c.keyword NOT IN ('off', 'm0')"
@@ -152,13 +153,20 @@ def _takes(scope: Scope, kind: str) -> str:
         )
         return _classes_where(scope, f"EXISTS ({members})")
     holds = any_of(f"o.type GLOB {quote(pattern)}" for pattern in _CONSTANT_TYPES[kind])
-    if kind != "literal":
+    if not kind.startswith("literal"):
         return f"{holds} AND {_IS_VALUE}"
-    # A literal follows one word of instruction, or two where the GPU has that feature.
-    having = "SELECT processor_id FROM processor_feature JOIN feature f ON f.id = feature_id"
-    has_room = in_modes(f"{scope.modes} AND " + within("g.id", having, "f.name = 'vop3-literal'"))
+    # A literal follows one word of instruction. Some GPUs let it have two words itself, or follow two.
     words = "(SELECT size / 4 FROM layout WHERE id = r.layout_id)"
-    return f"{holds}\nAND " + any_of([f"{words} = 1", "o.type GLOB '*KIMM*'", f"{words} = 2 AND {has_room}"])
+    if kind == "literal64":
+        fits = [f"{words} = 1 AND {_has_feature(scope, '64-bit-literals')}"]
+    else:
+        fits = [f"{words} = 1", f"{words} = 2 AND {_has_feature(scope, 'vop3-literal')}"]
+    return f"{holds}\nAND " + any_of(["o.type GLOB '*KIMM*'", *fits])
+
+
+def _has_feature(scope: Scope, feature: str) -> str:
+    having = "SELECT processor_id FROM processor_feature JOIN feature f ON f.id = feature_id"
+    return in_modes(f"{scope.modes} AND " + within("g.id", having, is_in("f.name", [feature])))
 
 
 def _is_tied(_: Scope) -> Values:
@@ -210,7 +218,8 @@ def _source_count(scope: Scope) -> Values:
 _ACCEPTS = Field(
     "accepts",
     ValueType.NAME,
-    "Of an operand: SGPR, VGPR, AGPR, inline (a constant), literal, or immediate (a number in a field of its own).",
+    "Of an operand: SGPR, VGPR, AGPR, inline (a constant), literal, literal64 (one of 64 bits), "
+    "or immediate (a number in a field of its own).",
     test=_accepts,
     is_of_operand=True,
     names=lambda _: [*_REGISTER_FILES, *_CONSTANT_TYPES],

@@ -21,20 +21,15 @@ _STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", 
 _WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
 
 
-def _rows(table: str, value: str, where: str = "", *, of_absent: bool = False) -> Callable[[Scope], Values]:
+def curated_values(table: str, value: str, where: str = "", *, of_absent: bool = False) -> Callable[[Scope], Values]:
     """For `Field.values`, from a table `y` with a mnemonic and a set of modes. `of_absent`: where GPUs lack it."""
 
     def values(scope: Scope) -> Values:
         is_own = f"y.mnemonic = {scope.mnemonic} AND {scope.own('y', scope.catalog.curated)}"
-        clauses = [is_own, where, "" if of_absent else _holds(scope, "y.mode_set_id")]
+        clauses = [is_own, where, "" if of_absent else scope.holds_as_curated("y.mode_set_id")]
         return Values(value, f"{table} y WHERE " + "\nAND ".join(filter(None, clauses)))
 
     return values
-
-
-def _holds(scope: Scope, mode_set: str) -> str:
-    """The modes of a source that borrows its facts are not the lender's."""
-    return scope.holds_here(mode_set) if scope.catalog.curated is scope.catalog else scope.holds_on_gpus(mode_set)
 
 
 @cache
@@ -44,7 +39,7 @@ def _names(table: str, column: str) -> Callable[[Catalog], tuple[str, ...]]:
 
 
 def _type_field(name: str, side: str, help: str, nouns: str, verbs: str) -> Field:
-    values = _rows("data_type", "y.type", f"{side} AND {_OF_RECORD}" if side else _OF_RECORD)
+    values = curated_values("data_type", "y.type", f"{side} AND {_OF_RECORD}" if side else _OF_RECORD)
     names = _names("data_type", "type")
     return Field(
         name,
@@ -62,14 +57,14 @@ def _type_field(name: str, side: str, help: str, nouns: str, verbs: str) -> Fiel
 
 def _matrix_field(name: str, value: str, help: str, nouns: str, unit: str = "") -> Field:
     units = {unit: 1} if unit else {}
-    values = _rows("matrix_instruction", value)
+    values = curated_values("matrix_instruction", value)
     return Field(name, ValueType.NUMBER, help, values, is_of_half=True, is_single=True, nouns=nouns, units=units)
 
 
 def _shape(scope: Scope, text: str) -> Condition:
     if not _SHAPE_TEXT.fullmatch(text):
         raise IsadbError(f"a shape is such as 16x16x32 or 16x16, not {text!r}")
-    shapes = _rows("matrix_instruction", _SHAPE)(scope)
+    shapes = curated_values("matrix_instruction", _SHAPE)(scope)
     return Condition(shapes.exists(f"{_SHAPE} || 'x' GLOB '{text.lower()}x*'"))
 
 
@@ -78,8 +73,8 @@ def _hazards(value: str) -> Callable[[Scope], Values]:
 
     def values(scope: Scope) -> Values:
         takes_part = "z.table_set_id = y.table_set_id AND y.kind IN (z.first, z.second)"
-        rows = _rows("hazard z, hazard_member", value, takes_part)(scope).rows
-        return Values(value, f"{rows}\nAND {_holds(scope, 'z.mode_set_id')}")
+        rows = curated_values("hazard z, hazard_member", value, takes_part)(scope).rows
+        return Values(value, f"{rows}\nAND {scope.holds_as_curated('z.mode_set_id')}")
 
     return values
 
@@ -109,7 +104,7 @@ def has_summary_about(catalog: Catalog, text: str) -> bool:
 
 def _matching(scope: Scope, text: str) -> Values:
     found = f"SELECT rowid AS id, bm25(summary_search, {_WEIGHTS}) AS score FROM {_search(text)} LIMIT -1"
-    return _rows(f"({found}) found JOIN summary", "found.score", "y.id = found.id")(scope)
+    return curated_values(f"({found}) found JOIN summary", "found.score", "y.id = found.id")(scope)
 
 
 def _about(scope: Scope, text: str) -> Condition:
@@ -128,7 +123,7 @@ FIELDS = [
         "summary",
         ValueType.TEXT,
         "One sentence on what it does.",
-        _rows("summary", "y.text"),
+        curated_values("summary", "y.text"),
         is_of_half=True,
         nouns="summary, description",
         is_optional=True,
@@ -165,7 +160,7 @@ FIELDS = [
         "data_bits",
         ValueType.NUMBER,
         "The width of one of its data types: 64 for f64 and b64.",
-        _rows("data_type", "CAST(ltrim(y.type, 'bfipsutx') AS INTEGER)", _OF_RECORD),
+        curated_values("data_type", "CAST(ltrim(y.type, 'bfipsutx') AS INTEGER)", _OF_RECORD),
         is_of_half=True,
         units={"bit": 1, "bit data": 1, "bits of data": 1, "dword": 32},
         beside="load|stor|atomic",
@@ -175,7 +170,7 @@ FIELDS = [
         "shape",
         ValueType.NAME,
         "Of a matrix instruction, MxNxK: 16x16x32. A test may leave out K.",
-        _rows("matrix_instruction", _SHAPE),
+        curated_values("matrix_instruction", _SHAPE),
         when_equal(_shape),
         is_single=True,
         names=_names("matrix_instruction y", _SHAPE),
@@ -195,14 +190,14 @@ FIELDS = [
         "sparse",
         ValueType.YES_NO,
         "It is a matrix instruction with a sparse A.",
-        _rows("matrix_instruction", "y.is_sparse"),
+        curated_values("matrix_instruction", "y.is_sparse"),
         adjectives="sparse",
     ),
     Field(
         "formula",
         ValueType.TEXT,
         "What it computes, in the notation that `isadb eval` runs.",
-        _rows("formula", "y.text"),
+        curated_values("formula", "y.text"),
         is_of_half=True,
         nouns="formula, pseudocode, semantics",
         is_optional=True,
@@ -211,7 +206,7 @@ FIELDS = [
         "approximation",
         ValueType.TEXT,
         "How far the hardware may be from the formula.",
-        _rows("formula", "y.approximation"),
+        curated_values("formula", "y.approximation"),
         is_of_half=True,
         nouns="approximation, accuracy, error bound",
         is_optional=True,
@@ -220,7 +215,7 @@ FIELDS = [
         "counter",
         ValueType.NAME,
         "A wait counter that it raises: vmcnt, lgkmcnt, loadcnt.",
-        _rows("raised_counter", "y.counter", _IS_RAISED),
+        curated_values("raised_counter", "y.counter", _IS_RAISED),
         is_of_half=True,
         names=_names("wait_counter", "name"),
         nouns="counter, wait counter, waitcnt counter",
@@ -233,7 +228,7 @@ FIELDS = [
         "waits_for",
         ValueType.NAME,
         "A wait counter that it waits for.",
-        _rows("counter_wait", "y.counter"),
+        curated_values("counter_wait", "y.counter"),
         is_of_half=True,
         names=_names("wait_counter", "name"),
         verbs="wait",
@@ -282,7 +277,7 @@ FIELDS = [
         "trap",
         ValueType.TEXT,
         "What its text does not tell, and breaks programs.",
-        _rows("trap", "y.text"),
+        curated_values("trap", "y.text"),
         is_of_half=True,
         nouns="trap, known trap, pitfall, gotcha, caveat, quirk, known pitfall",
         is_optional=True,
@@ -291,7 +286,7 @@ FIELDS = [
         "replacement",
         ValueType.TEXT,
         "What to write instead, on some GPU that lacks it.",
-        _rows("replacement", "y.instead", of_absent=True),
+        curated_values("replacement", "y.instead", of_absent=True),
         is_of_half=True,
         nouns="replacement, substitute, workaround",
         is_optional=True,

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isa_db.isa import lookup
+from isa_db.isa.accesses import access_rules
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.data_types import data_types_of
 from isa_db.isa.definitions import short_gpu_list
@@ -86,6 +87,7 @@ class Pages:
         meanings = modifier_meanings(catalog, mnemonic or "", view.configuration) if view else {}
         admitted = [tuple(view.admits(entry) or ()) for entry in _samples(catalog, entries)] if view else []
         key = view and view.configuration.wave, *(entry.id for entry in entries), *admitted, *meanings.items()
+        key += tuple(access_rules(catalog, entries[-1], view.configuration)) if view else ()
         if key not in self._usages:
             self._usages[key] = usage_of(catalog, view, self._found._replace(entries=entries), meanings)
         return self._usages[key]

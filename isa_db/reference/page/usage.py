@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from isa_db.isa.accesses import implicit_registers
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.definitions import predicate_formulas
 from isa_db.isa.ptx_requirements import ptx_requirement
@@ -57,7 +58,7 @@ def usage_of(catalog: Catalog, view: Viewpoint | None, found: Found, meanings: d
         forms = tuple(
             form._replace(variants=each.text if each else None) for form, each in zip(forms, summaries, strict=True)
         )
-    return Usage(forms, operands, extended, _example(view, listed.values()), _properties(catalog, detailed))
+    return Usage(forms, operands, extended, _example(view, listed.values()), _properties(catalog, view, detailed))
 
 
 def mixes_operations(catalog: Catalog, entries: list[Entry]) -> bool:
@@ -86,7 +87,7 @@ def _example(view: Viewpoint | None, listed: Iterable[Family]) -> str | None:
     return next(filter(None, (view.codec.example(entry.name) for entry in entries)), None)
 
 
-def _properties(catalog: Catalog, detailed: dict[int, Family]) -> tuple[Property, ...]:
+def _properties(catalog: Catalog, view: Viewpoint | None, detailed: dict[int, Family]) -> tuple[Property, ...]:
     def predicates(entry: Entry) -> list[str] | None:
         names, formulas = catalog.predicates(entry.predicate_set_id), predicate_formulas(catalog)
         return None if names is None else [f"{each} ({formulas[each]})" if formulas[each] else each for each in names]
@@ -95,9 +96,10 @@ def _properties(catalog: Catalog, detailed: dict[int, Family]) -> tuple[Property
     has_target_flags = any(catalog.target_flags(entry.ts_flags) for entry in entries.values())
     is_real = not all(map(catalog.is_pseudo, entries.values()))
     is_ptx = any(_needs(catalog, entry) for entry in entries.values())
+    configuration = view.configuration if view else None
     readers = [
-        ("Implicit use", True, lambda entry: catalog.behaviour(entry).implicit_uses),
-        ("Implicit def", True, lambda entry: catalog.behaviour(entry).implicit_defs),
+        ("Implicit use", True, lambda entry: implicit_registers(catalog, entry, configuration).reads),
+        ("Implicit def", True, lambda entry: implicit_registers(catalog, entry, configuration).writes),
         ("Flags", True, lambda entry: catalog.behaviour(entry).flags),
         ("Own flags", any(each.pseudo for each in entries.values()), lambda entry: catalog.flags(entry.flag_set_id)),
         ("Target flags", has_target_flags, lambda entry: catalog.target_flags(entry.ts_flags)),

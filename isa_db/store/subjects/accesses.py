@@ -2,9 +2,10 @@
 
 from sqlalchemy.orm import Mapped
 
+from isa_db.store.inheritance import CORRECTS_RECORD, IMPLICIT_DEFS, IMPLICIT_USES, WITH_PSEUDO
 from isa_db.store.models import Entity, doc, index_by
 from isa_db.store.subjects import OfMnemonic, WhereItHolds, on_each_gpu
-from isa_db.store.view import GPU, described, view
+from isa_db.store.view import GPU, INSTRUCTION, Column, described, once_per_gpu, rows_of, view
 
 
 class AccessRule(OfMnemonic):
@@ -20,6 +21,7 @@ class AccessRule(OfMnemonic):
     )
     modifier: Mapped[str | None] = doc("The modifier that it takes to have the effect. NULL: it always has.")
     origin: Mapped[str]
+    extension: Mapped[str | None] = doc("It is only about the records with this extension. NULL: about all.")
 
 
 class VgprMsbField(Entity):
@@ -32,6 +34,27 @@ class VgprMsbField(Entity):
     mode_set_id: Mapped[WhereItHolds]
 
 
+_RECORDS = f"{rows_of('record', 'r')} {WITH_PSEUDO}"
+_RULE_HERE = f"""y.table_set_id = r.table_set_id AND {CORRECTS_RECORD}
+    AND EXISTS (SELECT 1 FROM mode_set_member WHERE mode_set_id = y.mode_set_id AND mode_id = m.id)"""
+
+
+def _listed(access: str, register_list: str) -> str:
+    """What LLVM lists, and no rule takes away."""
+    return f"""{_RECORDS} JOIN register_list_member i ON i.register_list_id = {register_list}
+        JOIN register n ON n.id = i.register_id JOIN (SELECT '{access}' AS access, 0 AS is_corrected) a
+        {once_per_gpu("r.mode_set_id")} AND NOT EXISTS (SELECT 1 FROM access_rule y
+            WHERE {_RULE_HERE} AND y.effect = 'leaves_alone' AND upper(y.subject) = n.name)"""
+
+
+def _added(access: str, register_list: str) -> str:
+    """What a rule adds, and LLVM does not list."""
+    return f"""{_RECORDS} JOIN access_rule y ON y.effect = '{access}s_implicitly'
+        JOIN register n ON n.name = upper(y.subject) AND n.table_set_id = r.table_set_id
+        JOIN (SELECT '{access}' AS access, 1 AS is_corrected) a {once_per_gpu("r.mode_set_id")} AND {_RULE_HERE}
+        AND n.id NOT IN (SELECT register_id FROM register_list_member WHERE register_list_id = {register_list})"""
+
+
 VIEWS = [
     view(
         "access_rules",
@@ -39,5 +62,22 @@ VIEWS = [
         on_each_gpu(AccessRule),
         *described("y", AccessRule, "mnemonic subject effect modifier origin"),
         *GPU,
-    )
+        *described("y", AccessRule, "extension"),
+    ),
+    view(
+        "implicit_registers",
+        "The registers that an instruction reads or writes without naming them, for each GPU that has it: "
+        "`instruction_registers` as the access rules correct it. This is what --reads and --writes go by.",
+        [
+            _listed("read", IMPLICIT_USES),
+            _added("read", IMPLICIT_USES),
+            _listed("write", IMPLICIT_DEFS),
+            _added("write", IMPLICIT_DEFS),
+        ],
+        *INSTRUCTION,
+        Column("access", "a.access", "read or write."),
+        Column("register", "n.name", "LLVM's name: EXEC, VCC_LO."),
+        Column("is_corrected", "a.is_corrected", "1 where LLVM does not list it."),
+        *GPU,
+    ),
 ]
