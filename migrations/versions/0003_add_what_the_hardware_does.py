@@ -70,6 +70,24 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_ptx_suffix_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "relation",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("instruction", sa.Text(), nullable=False),
+        sa.Column("relation", sa.Text(), nullable=False),
+        sa.Column("related", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_relation_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_relation")),
+    )
+    with op.batch_alter_table("relation", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_relation_instruction_table_set_id"), ["instruction", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_relation_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "retired_processor",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -241,3 +259,6 @@ def _change_the_schema() -> None:
             batch_op.f("ix_structure_field_structure_table_set_id"), ["structure", "table_set_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_structure_field_table_set_id"), ["table_set_id"], unique=False)
+
+    with op.batch_alter_table("access_rule", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("extension", sa.Text(), nullable=True))

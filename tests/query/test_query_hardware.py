@@ -97,7 +97,7 @@ def test_a_commuted_instruction_computes_the_same(db, gpu):
         values = [numbers.randrange(0x3C00, 0x4400) * 0x10001 for _ in sources]
         swapped = [values[1], values[0], *values[2:]]
         results = [
-            db.evaluate(text, gpu, dict(zip(sources, given, strict=True))).results
+            db.evaluate(text, gpu, dict(zip(sources, given, strict=True))).registers
             for text, given in ((line, values), (other, swapped))
         ]
         assert results[0] == results[1], line

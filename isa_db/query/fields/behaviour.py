@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.condition import MAY_BE_REAL, Condition, either, has_flag, group, is_in
+from isa_db.isa.condition import MAY_BE_REAL, Condition, either, group, has_flag, is_in
 from isa_db.isa.kinds import all_kinds
 from isa_db.isa.spelling import name_key
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
