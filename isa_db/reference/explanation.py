@@ -72,7 +72,7 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
         hazards=view.hazards.of(mnemonic),
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
         kinds=kinds_of(catalog, mnemonic, configuration) or (),
-        commuted=next((each for each in commuted_mnemonics(catalog, entry) if each != mnemonic), None),
+        commuted=min(set(commuted_mnemonics(catalog, mnemonic, configuration)) - {mnemonic}, default=None),
     )
 
 

@@ -88,12 +88,12 @@ def test_a_commuted_instruction_computes_the_same(db, gpu):
     numbers = random.Random(1)
     answer = db.ask(filters={"gpu": gpu, "encoding": "VOP3"}, where="commuted and formula", columns="name,commuted")
     codec, compared = db.codec(gpu), 0
-    for name, twin in list(answer.rows())[::3]:
-        line, other = codec.example(name), codec.example(twin) if "," not in twin else None
-        registers = re.findall(r"\bv\d+\b(?!\.)", line or "")[-3:]
-        if not other or len(registers) < 2 or "[" in line:
+    for name, twin in list(answer.rows())[::2]:
+        line = codec.example(name)
+        sources = re.findall(r", (v\d+)\b(?![.])", line)
+        if "," in twin or len(sources) < 2:  # true16 and fake16 twins, or sources of 64 bits
             continue
-        sources = re.findall(r", (v\d+)\b", line)
+        other = codec.example(twin)
         values = [numbers.randrange(0x3C00, 0x4400) * 0x10001 for _ in sources]
         swapped = [values[1], values[0], *values[2:]]
         results = [
