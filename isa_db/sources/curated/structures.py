@@ -13,9 +13,14 @@ TARGETS = ("amdgpu",)
 _DOCUMENTED = "GFX6-GFX9 RDNA1 RDNA2 RDNA3 RDNA3.5 RDNA4 CDNA5"
 _USUAL_ORIGIN = "AMD's manuals"
 _REGISTER_PREFIX = re.compile(r"HW_REG_(WAVE_|SQ_)?")
-_READING = re.compile(
-    r"(?:\(?(?P<value>n|signed)(?:\+(?P<addend>\d+)\)?)?(?:(?P<sign>[*/])(?P<factor>\d+))? ?)?(?P<unit>.*)"
-)
+_SYMBOL_PREFIX = re.compile(r"BUF_(FMT|DATA_FORMAT|NUM_FORMAT)_")
+_READING = re.compile(r"(?P<value>n|signed)?(?:\+(?P<addend>\d+))?(?:(?P<sign>[*/])(?P<factor>\d+))? ?(?P<unit>.*)")
+# The lists of values that take in a kind of LLVM's symbols.
+_SYMBOL_LISTS = {
+    "buffer_format": ("buffer_format", "image_format"),
+    "data_format": ("data_format", "image_data_format"),
+    "number_format": ("number_format", "image_number_format"),
+}
 
 
 def expand(scope: RuleScope) -> Expansion:
@@ -23,8 +28,7 @@ def expand(scope: RuleScope) -> Expansion:
     structures = [row | {"kind": "descriptor", "number": None, "writer": None} for row in descriptors]
     structures += _registers(scope)
     fields = _fields(scope, structures)
-    lists = {field["value_list"] for field in fields}
-    return {"structure": structures, "structure_field": fields, "field_value": list(_values(scope, lists))}
+    return {"structure": structures, "structure_field": fields, "field_value": list(_values(scope))}
 
 
 def _registers(scope: RuleScope) -> Iterator[CuratedRow]:
@@ -83,10 +87,11 @@ def _reading(cell: str) -> CuratedRow:
     }
 
 
-def _values(scope: RuleScope, lists: set[str]) -> Iterator[CuratedRow]:
+def _values(scope: RuleScope) -> Iterator[CuratedRow]:
     for symbol in scope.tables.symbols:
-        if symbol.kind in lists and symbol.is_printed:
-            meant = {"value_list": symbol.kind, "mask": None, "value": symbol.value, "meaning": symbol.name}
+        for name in _SYMBOL_LISTS.get(symbol.kind, ()) if symbol.is_printed else ():
+            meaning = symbol.name if name == symbol.kind else _SYMBOL_PREFIX.sub("", symbol.name)
+            meant = {"value_list": name, "mask": None, "value": symbol.value, "meaning": meaning}
             yield meant | {"modes": frozenset(symbol.modes)}
     for rule in read_table("structures/values"):
         if modes := scope.modes(rule["gpus"]):
