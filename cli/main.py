@@ -31,6 +31,7 @@ COMMANDS = {
     "decode": "Turn bytes or a code object into assembly.",
     "check": "Find missing waits, hazards and other faults in kernels.",
     "kernels": "Summarize kernels: arguments, registers, occupancy, instruction mix.",
+    "occupancy": "Count the waves that fit, from registers and LDS.",
     "site": "Write the reference as static web pages.",
     "sql": "Run read-only SQL.",
     "schema": "Describe the tables and views.",

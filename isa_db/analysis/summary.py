@@ -8,7 +8,6 @@ from typing import NamedTuple
 from isa_db.analysis.declaration import Argument, Declaration
 from isa_db.analysis.finding import Position
 from isa_db.analysis.module import Module
-from isa_db.analysis.occupancy import Demand, Occupancy, Resource, find_occupancy
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Flow, Step, Steps
@@ -17,6 +16,7 @@ from isa_db.codec.instruction import RegisterFile
 from isa_db.isa.counters import Counters
 from isa_db.isa.matrices import matrix_instructions
 from isa_db.isa.memo import Memo
+from isa_db.isa.occupancy import Demand, Occupancy, Resource, find_occupancy
 
 
 class Unit(StrEnum):

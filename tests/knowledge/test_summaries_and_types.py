@@ -35,6 +35,13 @@ def ptx():
         ("global_atomic_add_f32", "gfx908", "cannot return"),
         ("ds_cmpst_rtn_b32", "gfx900", "with data1 if it equals data0, and returns the old value"),
         ("v_mfma_f32_32x32x4bf16_1k", "gfx90a", "in 2 separate blocks"),
+        ("s_prefetch_data", "gfx1201", "if MODE.scalar_prefetch_en is set"),
+        ("s_buffer_prefetch_data", "gfx1250", "if MODE.scalar_prefetch_en is set"),
+        ("s_sleep", "gfx1201", "if bit 15 is set, for ever"),
+        ("s_trap", "gfx942", "without a handler"),
+        ("s_alloc_vgpr", "gfx1201", "ignored unless"),
+        ("global_load_tr_b128", "gfx1201", "all lanes must be active"),
+        ("ds_load_tr16_b128", "gfx1250", "ignores EXEC"),
         ("v_dual_lshlrev_b32", "gfx1100", "half of a VOPD pair"),
     ],
 )
