@@ -33,7 +33,7 @@ class Module:
     def routine(self, stretch: Stretch, steps: Mapping[Codec, Steps]) -> Routine:
         codec = self._codec_of(stretch)
         name = next((name for name in stretch.names if name in self.kernels), stretch.name)
-        declaration = self._declaration(name)
+        declaration = self.declaration(name)
         return Routine(
             name,
             codec,
@@ -94,7 +94,7 @@ class Module:
     def _directives_of(self, kernel: str) -> Mapping[str, tuple[int, Position]]:
         return {}
 
-    def _declaration(self, name: str | None) -> Declaration | None:
+    def declaration(self, name: str | None) -> Declaration | None:
         if name is None or (descriptor := self.code.descriptor(name)) is None:
             return None
         directives = self._directives_of(name)
@@ -110,7 +110,7 @@ class Module:
     @cached_property
     def _are_callers_split(self) -> bool:
         """The mode is chosen for a whole compilation, so one kernel tells."""
-        return _is_split(self._declaration(next(iter(self.kernels), None)))
+        return _is_split(self.declaration(next(iter(self.kernels), None)))
 
     @cached_property
     def _function_sizes(self) -> dict[str | None, int]:

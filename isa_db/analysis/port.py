@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from isa_db.analysis.finding import Finding, RuleName, Severity
+from isa_db.analysis.port_start import StartPort
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Step
 from isa_db.codec.codec import Codec
@@ -38,7 +39,8 @@ def grouped(uses: Iterable[Finding]) -> Iterator[Finding]:
         mnemonics = dict.fromkeys(quote.text.partition(" ")[0] for use in group for quote in use.instructions)
         names = ", ".join(dict.fromkeys(_SUFFIX.sub(r"\1", each) for each in mnemonics))
         count = f"{len(group):,} use{'s' * (len(group) > 1)}"
-        yield first._replace(message=f"{names} ({count}): {first.message}", uses=len(group))
+        subject = f"{names} ({count}): " if names else f"{len(group):,} kernels: " * (len(group) > 1)
+        yield first._replace(message=subject + first.message, uses=len(group))
 
 
 class Port:
@@ -53,6 +55,7 @@ class Port:
         if len({mode.true16 for mode in modes}) > 1:
             sign = "-" if self._target.machine.configuration.true16 else "+"
             self._codecs.append(Codec(catalog, to, f"{sign}real-true16", wave))
+        self._start = StartPort(origin, self._target, False if ":xnack-" in to.lower() else None)
         self._names = Memo(self._name_there)
         self._changes = Memo(self._changes_of)
         self._differences = Memo(self._differences_of)
@@ -60,6 +63,7 @@ class Port:
 
     def check(self, routine: Routine) -> Iterator[Finding]:
         """One for each use."""
+        yield from self._start.check(routine)
         for index in routine.graph.live_indices():
             step = routine.steps[index]
             for change in self._changes[step] if step.mnemonic else ():

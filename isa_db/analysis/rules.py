@@ -6,14 +6,17 @@ from isa_db.analysis.absent import AbsenceRule
 from isa_db.analysis.descriptors import check_descriptor, unmatched_kernels
 from isa_db.analysis.finding import Finding, Scrutiny
 from isa_db.analysis.hazards.rule import HazardRule
+from isa_db.analysis.launch import check_launch
 from isa_db.analysis.module import Module
 from isa_db.analysis.registers import check_registers
 from isa_db.analysis.routine import Routine
+from isa_db.analysis.start import UnsetRule
+from isa_db.analysis.undefined import check_undefined
 from isa_db.analysis.unknowns import check_unknowns
 from isa_db.analysis.waits.rule import WaitRule
 from isa_db.codec.codec import Codec
 
-MODULE_RULES: list[Callable[[Module], Iterable[Finding]]] = [unmatched_kernels]
+MODULE_RULES: list[Callable[[Module], Iterable[Finding]]] = [unmatched_kernels, check_launch, check_undefined]
 
 
 def rules_for(codec: Codec, scrutiny: Scrutiny) -> list[Callable[[Routine], Iterable[Finding]]]:
@@ -24,5 +27,6 @@ def rules_for(codec: Codec, scrutiny: Scrutiny) -> list[Callable[[Routine], Iter
         check_unknowns,
         check_registers,
         check_descriptor,
+        UnsetRule(codec).check,
         AbsenceRule(codec).check,
     ]

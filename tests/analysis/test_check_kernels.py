@@ -94,7 +94,8 @@ def test_metadata_that_disagrees(check, metadata, words):
 
 
 def test_a_sound_kernel_has_no_finding(check):
-    assert check(kernel(LOOPS)) == []
+    start = "s_mov_b64 s[4:5], 0\ns_cmp_eq_u32 0, 0\ns_mov_b64 vcc, 0\n"
+    assert check(kernel(start + LOOPS)) == []
 
 
 def test_a_code_object_gives_addresses(isadb, check):
