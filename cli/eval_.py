@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from isa_db.errors import IsadbError
-from isa_db.semantics.lane.evaluation import EvaluatedOperand, Evaluation
+from isa_db.semantics.wave.evaluation import EvaluatedOperand, Evaluation
 
 from .options import Db, Gpu, Mattr, Source, Wave, open_api
 from .output import write_rows

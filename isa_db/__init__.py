@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from isa_db.errors import EncodeError, IsadbError, IsadbWarning
     from isa_db.listing.parts import PlacedInstruction
     from isa_db.reference.compare.gpus import GpuDiff
-    from isa_db.semantics.lane.evaluation import Evaluation
+    from isa_db.semantics.wave.evaluation import Evaluation
     from isa_db.store import models
 else:
     _HOMES = {
@@ -52,7 +52,7 @@ else:
         "Codec": "codec.codec",
         "Database": "api",
         "EncodeError": "errors",
-        "Evaluation": "semantics.lane.evaluation",
+        "Evaluation": "semantics.wave.evaluation",
         "Finding": "analysis.finding",
         "GpuDiff": "reference.compare.gpus",
         "Instruction": "codec.instruction",

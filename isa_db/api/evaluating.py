@@ -10,8 +10,8 @@ from isa_db.api.opened import Opened, warn
 
 if TYPE_CHECKING:
     from isa_db.codec.codec import Codec
-    from isa_db.semantics.lane.evaluation import Evaluation
-    from isa_db.semantics.lane.registers import Given
+    from isa_db.semantics.wave.evaluation import Evaluation
+    from isa_db.semantics.wave.given import Given
 
 
 class Evaluating(Opened):
@@ -29,7 +29,7 @@ class Evaluating(Opened):
         `values` gives each register its bits as an int, a float of its operand's type, or either as text.
         """
         from isa_db.lines import strip_comments
-        from isa_db.semantics.lane.evaluation import evaluate, true16_feature
+        from isa_db.semantics.wave.evaluation import evaluate, true16_feature
 
         text, _ = strip_comments(text)
         codec = self._evaluating_codec(gpu, mattr, wave)

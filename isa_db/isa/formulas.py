@@ -1,4 +1,4 @@
-"""What each ALU instruction computes."""
+"""What each instruction does, in the notation of docs/formulas.md."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from isa_db.isa.gpus import Configuration
 
 
 class Formula(NamedTuple):
-    text: str  # assignments between "; "
+    text: str  # statements between "; "
     types: str  # how each operand's bits are read: "vdst:f32, src0:2xf16"
     approximation: str | None  # how far the hardware may be from the formula
     origin: str
@@ -24,6 +24,10 @@ class Convention(StrEnum):
     REPEATS_CONSTANTS = "repeats_constants"  # an inline constant fills both elements of a pair
     REPEATS_SCALARS = "repeats_scalars"  # so does any source that is no VGPR
     WIDENS_CONSTANTS = "widens_constants"  # an inline float is an f32, so the bf16 is in its high half
+    SCALES_BY_BYTES = "scales_by_bytes"  # a matrix's scale that is no VGPR gives one byte for all
+    IGNORES_EXEC = "ignores_exec"  # every lane runs it
+    IGNORES_MODE = "ignores_mode"  # MODE neither flushes nor rounds its operands
+    KEEPS_SOURCE_DENORMALS = "keeps_source_denormals"  # MODE flushes only its result
 
 
 _COLUMNS = ", ".join(Formula._fields)
@@ -43,6 +47,17 @@ def formulas_by_gpus(catalog: Catalog, mnemonic: str) -> dict[Formula, tuple[str
         formula = Formula(*cells)
         found[formula] = found.get(formula, ()) + (curated.gpus(mode_set_id) or ())
     return found
+
+
+def why_no_formula(catalog: Catalog, mnemonic: str, configuration: Configuration) -> str | None:
+    rows = catalog.curated_rows("formula_gap", "reason", configuration, mnemonic=mnemonic)
+    return str(rows[0][0]) if rows else None
+
+
+def lane_control(catalog: Catalog, name: str, configuration: Configuration) -> str | None:
+    """The formula of a DPP control, such as row_shr."""
+    rows = catalog.curated_rows("lane_control", "text", configuration, name=name)
+    return str(rows[0][0]) if rows else None
 
 
 def conventions_of(catalog: Catalog, mnemonic: str, configuration: Configuration) -> frozenset[Convention]:

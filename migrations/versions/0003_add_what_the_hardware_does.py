@@ -139,6 +139,25 @@ def _change_the_schema() -> None:
         )
 
     op.create_table(
+        "formula_gap",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_formula_gap_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_formula_gap_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_formula_gap")),
+    )
+    with op.batch_alter_table("formula_gap", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_formula_gap_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_formula_gap_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "initial_register",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -181,6 +200,23 @@ def _change_the_schema() -> None:
             batch_op.f("ix_kind_member_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_kind_member_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "lane_control",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_lane_control_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_lane_control_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_lane_control")),
+    )
+    with op.batch_alter_table("lane_control", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_lane_control_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
         "memory_access",

@@ -19,11 +19,14 @@ from isa_db.isa.presence import Verdicts
 
 _NAMES = {"src0": "a", "src1": "b", "src2": "c", "vdst": "d", "sdst": "d", "vdst1": "other"}
 _ROWS = """SELECT mnemonic, min(gpu) FROM formulas WHERE source = 'llvm-22' AND gpu NOT LIKE '%generic'
+    AND mnemonic IN (SELECT mnemonic FROM kind_member WHERE kind IN ('salu', 'valu') EXCEPT SELECT mnemonic
+        FROM kind_member WHERE kind IN ('matrix', 'cross_lane', 'branch', 'call', 'state', 'clock', 'nop', 'schedule'))
+    AND mnemonic NOT GLOB '*rel*_b[36]?'
     GROUP BY mnemonic, formula, types"""
 
 
 def every_formula(database):
-    """Each distinct formula of each mnemonic, with one GPU that has it."""
+    """Each distinct formula of each mnemonic that keeps to one lane's arithmetic, with one GPU that has it."""
     return database.sql(_ROWS)
 
 

@@ -8,8 +8,9 @@ import pytest
 from host_floats import WIDTHS, nearest, value
 
 from isa_db.semantics.notation.functions import OF_LISTS, OF_NUMBERS
-from isa_db.semantics.notation.interpreter import parse, run
+from isa_db.semantics.notation.interpreter import run
 from isa_db.semantics.notation.reals import Real
+from isa_db.semantics.notation.syntax import parse
 from isa_db.semantics.notation.types import FLOAT_TYPES, FormulaError, operand_types
 
 
@@ -28,7 +29,7 @@ def test_operators_act_on_each_element_of_a_list():
     ("formula", "message"),
     [
         ("import os", "only assignments"),
-        ("x.y = 1", "only assignments"),
+        ("x[0] = 1", "only assignments"),
         ("x = (", "not in the notation"),
         ("x = 1  # \x1b[2J", "one line"),
         ("x = __import__('os')", "unknown function"),
@@ -49,11 +50,11 @@ def test_operators_act_on_each_element_of_a_list():
         ("x = 1 << 99999999999", "count of bits"),
         ("x = mask(99999999999)", "count of bits"),
         ("x = signed(1, 99999999999)", "count of bits"),
-        ("x = range(99999999999999999999999)", "more than 64 values"),
+        ("x = range(99999999999999999999999)", "more than 128 values"),
         ("x = 99" + "; x = x * x" * 50, "more than 8192 bits"),
         ("x = 1 / 99" + "; x = x * x" * 50, "more than 8192 bits"),
         ("x = sum(1 / (2 ** 8000 + range(64)))", "more than 8192 bits"),
-        ("x = [1]" + "; x = [*x, *x]" * 50, "more than 64 values"),
+        ("x = [1]" + "; x = [*x, *x]" * 50, "more than 128 values"),
         ("x = " + "sum(" * 9 + "1" + " for i in range(64))" * 9, "steps"),
         ("x = " + "-" * 900 + "1", "too deeply"),
         ("x = 1" + " + 1" * 999, "longer than"),
@@ -68,7 +69,7 @@ def test_refusals(formula, message):
 @pytest.mark.parametrize("types", ["", "vdst", "vdst:u0", "vdst:f99", "vdst:9999xu8", "vdst:u99999999"])
 def test_unknown_types_are_refused(types):
     with pytest.raises(FormulaError, match="is no type"):
-        operand_types(types)
+        operand_types(types, 64)
 
 
 @pytest.mark.parametrize("name", [name for name, width in WIDTHS.items() if width <= 8])

@@ -68,7 +68,8 @@ def test_most_alu_mnemonics_have_a_formula(db):
 @pytest.mark.parametrize(("table", "rules"), [("formula", "rules"), ("formula_convention", "conventions")])
 def test_every_pattern_of_a_rule_covers_something(db, table, rules):
     covered = "\n".join(mnemonic for (mnemonic,) in db.sql(f"SELECT mnemonic FROM {table}"))
-    patterns = [pattern for rule in read_table(f"formulas/{rules}") for pattern in rule["mnemonics"].split()]
+    terms = [term for rule in read_table(f"formulas/{rules}") for term in rule["mnemonics"].split()]
+    patterns = [term for term in terms if not re.search("[@=!]", term)]
 
     def covers(pattern):
         expressions = (glob.replace("*", ".*").replace("?", ".") for glob in expand_braces(pattern))

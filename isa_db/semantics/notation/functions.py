@@ -10,13 +10,14 @@ from typing import TypeVar
 from isa_db.isa.bits import ones, signed
 from isa_db.semantics.notation import reals
 from isa_db.semantics.notation.reals import INFINITY, NAN, Number, Real, Stored, first_nan, power_of_two, rank
-from isa_db.semantics.notation.types import FloatType, FormulaError, IntegerType, ScalarType, integer
+from isa_db.semantics.notation.types import FloatType, FormulaError, IntegerType, OperandType, ScalarType, integer
 
 MOST_BITS = 8192  # of any number; an f64 product and sum needs about half
-LONGEST_LIST = 64
+LONGEST_LIST = 128
 _BEYOND_EVERY_FORMAT = 2200  # an exponent that takes any f64 out of range
 _SQUARE_ROOT_BITS = 160
 _TWO_OVER_PI_BITS = 1200  # as many as the hardware's table has
+_WORD = IntegerType("b32", 32, is_plain_bits=True)
 
 Choose = Callable[..., Number]
 _Value = TypeVar("_Value")
@@ -86,8 +87,9 @@ def _stored(number: Number) -> Stored:
     return number.stored
 
 
-def flush(real: Real) -> Real:
-    return replace(real, size=Fraction(0), stored=Stored(0, is_denormal=False)) if _stored(real).is_denormal else real
+def flush(real: Real, applies: Number = 1) -> Real:
+    is_lost = _stored(real).is_denormal and applies
+    return replace(real, size=Fraction(0), stored=Stored(0, is_denormal=False)) if is_lost else real
 
 
 def _classify(number: Number) -> int:
@@ -189,9 +191,19 @@ def _sum(numbers: list[Number]) -> Number:
     return reduce(lambda total, real: bounded(reals.add(total, real)), map(Real.of, numbers))
 
 
+def _unpack(words: list[int], type_: ScalarType, count: int) -> list[Number]:
+    bits = OperandType(_WORD, len(words)).pack(list(words))
+    return OperandType(type_, min(count, LONGEST_LIST + 1)).unpack(bits)
+
+
 CONSTANTS = {"inf": INFINITY, "nan": NAN}
 
-OF_LISTS: dict[str, Callable[..., Number | list[Number]]] = {"sum": _sum, "any": any, "range": _range}
+OF_LISTS: dict[str, Callable[..., Number | list[Number]]] = {
+    "sum": _sum,
+    "any": any,
+    "range": _range,
+    "unpack": _unpack,
+}
 
 OF_NUMBERS: dict[str, Callable[..., Number]] = {
     "mask": lambda width: ones(bit_count(width)),

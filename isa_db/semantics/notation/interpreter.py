@@ -1,19 +1,19 @@
-"""Runs a formula. Python's parser reads the text, but only what is spelt out here is ever carried out."""
+"""Works out a formula for one lane, exactly. A formula never reaches Python's `eval`."""
 
 import ast
 import operator
-import warnings
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
-from typing import Any, NamedTuple, Protocol
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Protocol
 
 from isa_db.semantics.notation import reals
 from isa_db.semantics.notation.functions import CONSTANTS, LONGEST_LIST, OF_LISTS, OF_NUMBERS, bit_count, bounded
 from isa_db.semantics.notation.reals import Number, Real
+from isa_db.semantics.notation.syntax import ParsedFormula
 from isa_db.semantics.notation.types import FormulaError, ScalarType, integer, scalar_type
 
-LONGEST_FORMULA = 1000
-MOST_STEPS = 5000
+MOST_STEPS = 20000
 
 Value = Number | list[Number]
 
@@ -26,42 +26,18 @@ class Bindings(Protocol):
     def __setitem__(self, name: str, value: Value) -> None: ...
 
 
-class ParsedFormula(NamedTuple):
-    assignments: tuple[tuple[str, ast.expr], ...]
-    names: frozenset[str]  # every name in it
-
-    @property
-    def targets(self) -> list[str]:
-        return [name for name, _ in self.assignments]
-
-
-@lru_cache(maxsize=1024)
-def parse(text: str) -> ParsedFormula:
-    if len(text) > LONGEST_FORMULA:
-        raise FormulaError(f"it is longer than {LONGEST_FORMULA} characters")
-    if not text.isprintable():
-        raise FormulaError("it must be one line of printable text")
-    try:
-        with warnings.catch_warnings(action="error"):
-            tree = ast.parse(text)
-    except (SyntaxError, RecursionError, MemoryError) as error:
-        raise FormulaError("it is not in the notation") from error
-    names = frozenset(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
-    return ParsedFormula(tuple(map(_assignment, tree.body)), names)
-
-
-def _assignment(statement: ast.stmt) -> tuple[str, ast.expr]:
-    match statement:
-        case ast.Assign(targets=[ast.Name(id=name)], value=value):
-            return name, value
-    raise FormulaError("it may hold only assignments to names")
-
-
 def run(program: ParsedFormula, operands: Bindings) -> None:
-    interpreter = _Interpreter(operands)
+    """For a formula that uses none of the wave's primitives."""
+    interpreter = Interpreter(operands)
+    with as_formula_errors():
+        for statement in program.statements:
+            interpreter.finish(statement, interpreter.work_out(statement))
+
+
+@contextmanager
+def as_formula_errors() -> Iterator[None]:
     try:
-        for name, expression in program.assignments:
-            interpreter.assign(name, interpreter.value(expression))
+        yield
     except RecursionError as error:
         raise FormulaError("it nests too deeply") from error
     except (TypeError, AttributeError, LookupError, ValueError, ArithmeticError) as error:
@@ -88,7 +64,7 @@ def _power(base: Number, exponent: Number) -> Number:
     return size if integer(exponent) >= 0 else reals.divide(Real.of(1), Real.of(size))
 
 
-_OPERATORS: dict[type[ast.AST], Callable[..., Number]] = {
+OPERATORS: dict[type[ast.AST], Callable[..., Number]] = {
     ast.Add: _arithmetic(operator.add, reals.add),
     ast.Sub: _arithmetic(operator.sub, reals.subtract),
     ast.Mult: _arithmetic(operator.mul, reals.multiply),
@@ -113,23 +89,28 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Number]] = {
 }
 
 
-class _Interpreter:
+class Interpreter:
+    """A statement has two phases, so that all lanes can work out its value before any of them assigns it."""
+
     def __init__(self, operands: Bindings) -> None:
         self._operands = operands
-        self._locals: dict[str, Value] = {}
+        self._locals: dict[str, Value | ScalarType] = {}
         self._steps = 0
 
-    def assign(self, name: str, value: Value) -> None:
-        if name in self._operands:
-            self._operands[name] = value
-        else:
-            self._locals[name] = value
+    def work_out(self, statement: ast.stmt) -> Value | ScalarType:
+        return self._argument(statement.value) if isinstance(statement, ast.Assign | ast.Expr) else 0
+
+    def finish(self, statement: ast.stmt, value: Value | ScalarType) -> None:
+        match statement:
+            case ast.Assign(targets=[ast.Name(id=name)]) if name in self._operands:
+                self._operands[name] = _no_type(value)
+            case ast.Assign(targets=[ast.Name(id=name)]):
+                self._locals[name] = value
+            case ast.Assign(targets=[ast.Attribute(value=ast.Name(id=owner), attr=field)]):
+                self._operands[f"{owner}.{field}"] = _no_type(value)
 
     def value(self, node: ast.expr) -> Value:
-        value = self._argument(node)
-        if isinstance(value, ScalarType):
-            raise FormulaError(f"the type {value.name} is no value")
-        return value
+        return _no_type(self._argument(node))
 
     def _argument(self, node: ast.expr) -> Value | ScalarType:
         """Every value passes through here, so this is where the work is bounded."""
@@ -150,10 +131,12 @@ class _Interpreter:
                 return Real.of(number)
             case ast.Name(id=name):
                 return self._look_up(name)
+            case ast.Attribute(value=ast.Name(id=owner), attr=field):
+                return self._look_up(f"{owner}.{field}")
             case ast.UnaryOp(op=op, operand=operand):
-                return _each(_OPERATORS[type(op)], self.value(operand))
+                return _each(OPERATORS[type(op)], self.value(operand))
             case ast.BinOp(left=left, op=op, right=right) | ast.Compare(left=left, ops=[op], comparators=[right]):
-                return _each(_OPERATORS[type(op)], self.value(left), self.value(right))
+                return _each(OPERATORS[type(op)], self.value(left), self.value(right))
             case ast.Compare(left=left, ops=[op, last_op], comparators=[middle, right]):
                 links = ast.Compare(left, [op], [middle]), ast.Compare(middle, [last_op], [right])
                 return all(map(self._number, links))
@@ -167,6 +150,8 @@ class _Interpreter:
                 value=packed, slice=ast.Slice(lower=ast.expr() as low, upper=ast.expr() as high, step=None)
             ):
                 return self._list(packed)[integer(self.value(low)) : integer(self.value(high))]
+            case ast.Subscript(value=ast.List(elts=items), slice=index) if ast.Starred not in map(type, items):
+                return self._argument(items[integer(self.value(index))])
             case ast.Subscript(value=packed, slice=index):
                 return self._list(packed)[integer(self.value(index))]
             case ast.List(elts=items):
@@ -226,3 +211,9 @@ def _each(function: Callable[..., Number], *arguments: Value | ScalarType) -> Va
         return function(*arguments)
     columns = (argument if isinstance(argument, list) else [argument] * lengths[0] for argument in arguments)
     return [function(*row) for row in zip(*columns, strict=True)]
+
+
+def _no_type(value: Value | ScalarType) -> Value:
+    if isinstance(value, ScalarType):
+        raise FormulaError(f"the type {value.name} is no value")
+    return value

@@ -12,7 +12,7 @@ from isa_db.isa.bits import ones, signed
 from isa_db.semantics.notation.reals import NAN, Number, Real, Stored, floor_log2, power_of_two
 
 _INTEGER_NAME = re.compile(r"([biu])([1-9][0-9]?)")
-_OPERAND_TYPE = re.compile(r"(?:([1-9][0-9]?)x)?(\w+)(?:\|(\w+))?")
+_OPERAND_TYPE = re.compile(r"(?:([1-9][0-9]?|N)x)?(\w+)(?:\|(\w+))?")
 
 
 class FormulaError(IsadbError):
@@ -128,6 +128,7 @@ class FloatType:
 ScalarType = IntegerType | FloatType
 
 LANE_BIT = IntegerType("bit", 1, is_plain_bits=True)  # SCC, or this lane's bit of a mask
+BUFFER = IntegerType("buffer", 128, is_plain_bits=True)  # a descriptor, whose fields have names
 FLOAT_TYPES = {
     each.name: each
     for each in (
@@ -150,12 +151,12 @@ FLOAT_TYPES = {
 def scalar_type(name: str) -> ScalarType | None:
     if found := _INTEGER_NAME.fullmatch(name):
         return IntegerType(name, int(found[2]), is_signed=found[1] == "i", is_plain_bits=found[1] == "b")
-    return LANE_BIT if name == LANE_BIT.name else FLOAT_TYPES.get(name)
+    return {LANE_BIT.name: LANE_BIT, BUFFER.name: BUFFER}.get(name) or FLOAT_TYPES.get(name)
 
 
 class OperandType(NamedTuple):
     element: ScalarType
-    length: int = 1  # more than 1 for a packed operand, whose first element is in its lowest bits
+    length: int = 1  # more than 1 for a packed operand, whose first element is in its lowest bits; 0 for Nx
     alternative: ScalarType | None = None  # what op_sel_hi makes of a mixed-precision source
 
     @property
@@ -175,13 +176,14 @@ class OperandType(NamedTuple):
         return sum(self.element.encode(number) << (index * self.element.width) for index, number in enumerate(numbers))
 
 
-def operand_types(text: str) -> dict[str, OperandType]:
-    """For a list such as `vdst:f32, src0:2xf16, src1:f32|f16`."""
+def operand_types(text: str, wave: int) -> dict[str, OperandType]:
+    """For a list such as `vdst:f32, src0:2xf16, src1:f32|f16`. The type `lanes` has a bit for each lane."""
     types = {}
     for entry in text.split(", "):
         name, _, spelling = entry.partition(":")
         found = _OPERAND_TYPE.fullmatch(spelling)
-        if not found or not (element := scalar_type(found[2])):
+        if not found or not (element := scalar_type(f"b{wave}" if found[2] == "lanes" else found[2])):
             raise FormulaError(f"{spelling[:20]!r} is no type")
-        types[name] = OperandType(element, int(found[1] or 1), scalar_type(found[3] or ""))
+        length = 0 if found[1] == "N" else int(found[1] or 1)
+        types[name] = OperandType(element, length, scalar_type(found[3] or ""))
     return types

@@ -1,16 +1,16 @@
-"""What each ALU instruction computes."""
+"""What each instruction does, as a formula."""
 
 from sqlalchemy.orm import Mapped
 
-from isa_db.store.models import doc, index_by
-from isa_db.store.subjects import OfMnemonic, on_each_gpu
+from isa_db.store.models import Entity, doc, index_by
+from isa_db.store.subjects import OfMnemonic, WhereItHolds, on_each_gpu
 from isa_db.store.view import GPU, Column, described, view
 
 _ORIGIN = "What it was written from."
 
 
 class Formula(OfMnemonic):
-    """What a mnemonic computes for one lane, in the notation that `isadb eval` runs."""
+    """What a mnemonic does, as one lane sees it, in the notation that `isadb eval` runs."""
 
     __tablename__ = "formula"
     __table_args__ = (index_by("mnemonic"),)
@@ -29,13 +29,31 @@ class FormulaConvention(OfMnemonic):
     origin: Mapped[str] = doc(_ORIGIN)
 
 
+class FormulaGap(OfMnemonic):
+    """Why a mnemonic has no formula."""
+
+    __tablename__ = "formula_gap"
+    __table_args__ = (index_by("mnemonic"),)
+    reason: Mapped[str]
+
+
+class LaneControl(Entity):
+    """Which lane a DPP control reads, and which lanes it lets write."""
+
+    __tablename__ = "lane_control"
+    name: Mapped[str] = doc("The control: row_shr, quad_perm, dpp8.")
+    mode_set_id: Mapped[WhereItHolds]
+    text: Mapped[str] = doc("A formula for `source`, the lane whose src0 is read or -1 for a zero, and for `writes`.")
+    origin: Mapped[str] = doc(_ORIGIN)
+
+
 VIEWS = [
     view(
         "formulas",
-        "A model-written formula for what an ALU mnemonic computes, with a row for each GPU that has it.",
+        "A model-written formula for what a mnemonic does, with a row for each GPU that has it.",
         on_each_gpu(Formula),
         "y.mnemonic",
-        Column("formula", "y.text", "Assignments between semicolons, in the notation that `isadb eval` runs."),
+        Column("formula", "y.text", "Statements between semicolons, in the notation that `isadb eval` runs."),
         *described("y", Formula, "types approximation origin"),
         *GPU,
     ),
@@ -46,6 +64,23 @@ VIEWS = [
         "y.mnemonic",
         Column("convention", "y.name", FormulaConvention.name.doc),
         *described("y", FormulaConvention, "origin"),
+        *GPU,
+    ),
+    view(
+        "formula_gaps",
+        "Why a mnemonic has no formula, with a row for each GPU where it has none.",
+        on_each_gpu(FormulaGap),
+        "y.mnemonic",
+        "y.reason",
+        *GPU,
+    ),
+    view(
+        "lane_controls",
+        "A model-written formula for each DPP control, with a row for each GPU that has it.",
+        on_each_gpu(LaneControl),
+        Column("control", "y.name", LaneControl.name.doc),
+        Column("formula", "y.text", LaneControl.text.doc),
+        *described("y", LaneControl, "origin"),
         *GPU,
     ),
 ]

@@ -1,30 +1,14 @@
-"""The values that a user gives to registers."""
+"""The registers of one lane, of which only the bits that a user gave are known."""
 
-import re
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from isa_db.codec.accesses import special_register
-from isa_db.codec.reader import Reader, SymbolScope
-from isa_db.codec.registers import read_register
-from isa_db.errors import EncodeError, IsadbError
+from isa_db.errors import IsadbError
 from isa_db.isa.bits import fits
-from isa_db.isa.machine import Machine
-from isa_db.semantics.notation.reals import INFINITY, NAN, Number, Real
+from isa_db.semantics.binding.context import SCC, WORD
+from isa_db.semantics.notation.reals import Number, Real
 from isa_db.semantics.notation.types import FLOAT_TYPES, FloatType, IntegerType, OperandType, ScalarType
 
-WORD = 32
-HALF = 16
-LANE = "lane"
-SCC = "scc"
-
-_INTEGER = re.compile(r"[-+]?(0x[0-9a-f_]{1,300}|0b[01_]{1,1200}|[0-9][0-9_]{0,320})")
-_DECIMAL = re.compile(r"[-+]?(?=.*[.e])([0-9]{1,1100}\.?[0-9]{0,1100}|\.[0-9]{1,1100})(e[-+]?[0-9]{1,3})?")
-_HEXADECIMAL = re.compile(r"[-+]?0x[01]\.?[0-9a-f]{0,13}p[-+]?[0-9]{1,4}")  # as C's %a prints a double
-_NAMED_FLOATS = {"inf": INFINITY, "nan": abs(NAN)}
-
-Given = int | float | str
 Bit = tuple[str, int]
 """A 32-bit register, and a position in it."""
 
@@ -43,13 +27,10 @@ class _Floats(NamedTuple):
 
 
 class Registers:
-    def __init__(self, machine: Machine, values: Iterable[tuple[str, Given]]) -> None:
+    def __init__(self, warnings: list[str]) -> None:
         self._known: dict[Bit, int] = {}
         self._floats: dict[Bit, _Floats] = {}
-        self.lane: int | None = None
-        self.warnings: list[str] = []
-        for name, given in values:
-            self._give(machine, name.strip().lower(), _read_value(name, given))
+        self.warnings = warnings
 
     def read(self, name: str, bits: list[Bit], type_: ScalarType) -> int:
         self._settle_floats(bits, type_)
@@ -72,13 +53,7 @@ class Registers:
     def _store(self, bits: list[Bit], value: int) -> None:
         self._known |= {bit: (value >> index) & 1 for index, bit in enumerate(bits)}
 
-    def _give(self, machine: Machine, name: str, value: int | list[Real]) -> None:
-        if name == LANE:
-            if not isinstance(value, int) or not 0 <= value < machine.wave:
-                raise IsadbError(f"{LANE} must be from 0 to {machine.wave - 1}")
-            self.lane = value
-            return
-        bits = _bits_of_name(machine, name)
+    def give(self, name: str, bits: list[Bit], value: int | list[Real]) -> None:
         if any(self._contradicts(bit, value, index) for index, bit in enumerate(bits)):
             raise IsadbError(f"{name} is given two values, whole or in part")
         if bits[0][0] == SCC and value not in (0, 1):
@@ -120,41 +95,3 @@ def _float_type(name: str, type_: ScalarType) -> FloatType:
     if type_.is_plain_bits and f"f{type_.width}" in FLOAT_TYPES:
         return FLOAT_TYPES[f"f{type_.width}"]
     raise IsadbError(f"{name} is read as {type_.name}, so its value must be an integer")
-
-
-def _bits_of_name(machine: Machine, name: str) -> list[Bit]:
-    reader = Reader(name, SymbolScope(machine, {}))
-    try:
-        register = read_register(reader)
-        reader.finish()
-    except EncodeError as error:
-        raise IsadbError(f"{name[:40]!r} is no register of {machine.name}: {error.message}") from None
-    numbered = [f"{register.bank}{register.first + index}" for index in range(register.words)]
-    parts = numbered if register.bank else special_register(register.text).parts
-    if not parts:
-        raise IsadbError(f"{name} cannot be given a value")
-    half = register.text.partition(".")[2]
-    return bits_of(parts, HALF * (half == "h"), HALF if half else WORD * len(parts))
-
-
-def _read_value(name: str, given: Given) -> int | list[Real]:
-    if not isinstance(given, str):
-        return [Real.of(given)] if isinstance(given, float) else given
-    text = given.strip().lower()
-    try:
-        if _INTEGER.fullmatch(text):
-            return int(text, 0)
-        return [_read_float(each.strip()) for each in text.split(",")]
-    except (ValueError, OverflowError):
-        expected = "bits such as 42, -1 or 0xff, or a float such as 1.5, 1e-3, inf or nan"
-        raise IsadbError(f"{given[:40]!r} is no value for {name[:40]}; give {expected}") from None
-
-
-def _read_float(text: str) -> Real:
-    unsigned = text[1:] if text.startswith(("-", "+")) else text
-    if _HEXADECIMAL.fullmatch(text):
-        return Real.of(float.fromhex(text))
-    if unsigned not in _NAMED_FLOATS and not _DECIMAL.fullmatch(text):
-        raise ValueError(text)
-    size = _NAMED_FLOATS.get(unsigned) or Real.of(Fraction(unsigned))
-    return -size if text.startswith("-") else size

@@ -1,0 +1,1 @@
+"""An instruction bound to its formula: all that is known before any register has a value. Both back ends start here."""

@@ -1,1 +1,0 @@
-"""One instruction in one lane: from its text and registers to a formula's names, and back."""

@@ -1,0 +1,1 @@
+"""One instruction on one wave, worked out exactly."""
