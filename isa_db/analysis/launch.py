@@ -31,7 +31,7 @@ def excesses(descriptor: Descriptor, limits: Mapping[str, int], gpu: str) -> Ite
     for field, what, asked, most in (
         (_LDS, "bytes of LDS", descriptor.lds, limits["lds_bytes_per_workgroup"]),
         (_VGPRS, "VGPRs", descriptor.vgprs, limits["vgprs_per_wave"]),
-        (_SGPRS, "SGPRs", descriptor.sgprs or 0, limits.get("sgprs_per_wave", 0)),
+        (_SGPRS, "SGPRs", descriptor.sgprs or 0, limits["sgprs_per_wave"]),
         (USER_SGPR_COUNT, "user SGPRs", descriptor.values[USER_SGPR_COUNT], limits["user_sgprs"]),
     ):
         if asked > most:
