@@ -64,6 +64,10 @@ def command(
     number: Annotated[
         int | None, typer.Option("--object", metavar="N", help="Only this code object, as --list numbers them.")
     ] = None,
+    structure: Annotated[
+        str | None,
+        typer.Option("--as", metavar="NAME", help="Take words apart as a buffer, image or sampler, or as a register."),
+    ] = None,
     each_line: streams.EachLine = False,
     explain: streams.Explain = False,
     mattr: Mattr = None,
@@ -80,10 +84,24 @@ def command(
       isadb decode --gpu gfx1030 02 07 02 06
       isadb decode librocrand.so.1 --gpu gfx90a --kernel '*philox*'
       isadb decode kernel.hsaco --format source -o kernel.s
+      isadb decode --as buffer --gpu gfx942 00001000 00007f00 00000400 00020000
     """
+    output = None if output == "-" else output
+    if structure is not None:
+        from .decode_as import print_fields, read_words
+
+        is_plain = format in (DecodeFormat.listing, DecodeFormat.text, DecodeFormat.json) and input != InputKind.raw
+        if not is_plain or each_line or list_ or kernel is not None or number is not None:
+            raise typer.BadParameter("--as takes words in hex, and prints text or json")
+        if gpu is None:
+            raise typer.BadParameter("each GPU has its own fields; name one with --gpu")
+        database, path = open_api(db, source, target), streams.choose_file(words or [], file, lambda _: False)
+        streams.protect_inputs(output, [database.path, *filter(None, [path])])
+        decoded = database.decode_as(structure, read_words(words or [], path), gpu, mattr, wave)
+        _print_to(output, lambda: print_fields(decoded, format == DecodeFormat.json))
+        return
     paths = streams.choose_files(words or [], file, _looks_like_file)
     text = " ".join(words or [])
-    output = None if output == "-" else output
     _refuse_clashes(format, input, explain, each_line, len(paths), gpu, list_ or number is not None, kernel is not None)
     files: list[File] | bytes = [sys.stdin.buffer if path == "-" else path for path in paths]
     if not paths and not each_line:

@@ -15,7 +15,8 @@ def command(
         str,
         typer.Argument(
             metavar="NAME",
-            help="A mnemonic, alias or record; or an operand class, predicate, feature, register or GPU.",
+            help="A mnemonic, alias or record; or a modifier, descriptor, register, limit, operand class, predicate, "
+            "feature or GPU.",
             autocompletion=completer("mnemonics", "operands", "predicates", "features", "registers", "gpus"),
         ),
     ],
@@ -36,6 +37,8 @@ def command(
       isadb show V_FMA_F64_gfx10 --format json
       isadb show add.f32 --gpu A100
       isadb show VSrc_b32
+      isadb show buffer --gpu gfx942
+      isadb show sc0
     """
     if gpu is None and (mattr or wave):
         raise typer.BadParameter("--mattr and --wave choose a mode of a GPU; name one", param_hint="'--gpu'")

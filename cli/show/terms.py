@@ -4,9 +4,11 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
+from isa_db.reference.hardware.glossary import HardwareTerm
 from isa_db.reference.terms import Definition
 
 from ..text import bold, glued, labelled, some
+from .hardware import print_hardware_term
 
 _LISTED = 12
 _LABELS = {"gpus": "GPUs", "num_records": "Records", "num_mnemonics": "Mnemonics", "text": "Spelt"}
@@ -16,6 +18,9 @@ _SAID_WHEN_UNKNOWN = ("formula", "gpus", "num_records", "instructions")
 
 
 def print_term(term: Definition, shorten_gpus: Callable[[list[str]], str], source: str, gpu: str | None) -> None:
+    if isinstance(term, HardwareTerm):
+        print_hardware_term(term, shorten_gpus)
+        return
     print(f"{bold(term.name)}, {term.kind.replace('gpu', 'GPU')}\n")
     rows = []
     for key, value in term._asdict().items():

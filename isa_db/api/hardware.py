@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from isa_db.api.opened import Opened
+from isa_db.api.opened import Opened, warn
 
 if TYPE_CHECKING:
     from isa_db.isa.occupancy import Occupancy
+    from isa_db.reference.hardware.words import DecodedWords
 
 
 class Hardware(Opened):
+    def decode_as(
+        self, name: str, words: Sequence[int], gpu: str, mattr: str | None = None, wave: int | None = None
+    ) -> DecodedWords:
+        """The fields of a buffer, image or sampler descriptor, or of a hardware register. The lowest word is first."""
+        from isa_db.isa.presence import Presence
+        from isa_db.reference.hardware.words import decode_words
+
+        decoded = decode_words(self._catalog, Presence(self._catalog, gpu, mattr, wave), name, words)
+        warn(decoded.notes)
+        return decoded
+
     def occupancy(
         self,
         gpu: str,

@@ -84,3 +84,9 @@ def field_values(catalog: Catalog, configuration: Configuration, field: Structur
     """Those of its list that fit in the field."""
     rows = catalog.curated_rows("field_value", "mask, value, meaning", configuration, value_list=field.value_list)
     return [value for value in map(FieldValue._make, rows) if not value.value >> field.width]
+
+
+def structures_with_field(catalog: Catalog, field: str) -> tuple[str, ...]:
+    """On any GPU."""
+    select = "SELECT DISTINCT structure FROM structure_field WHERE table_set_id = ? AND name = ?"
+    return catalog.column(select, catalog.curated.table_set.id, field)

@@ -1,4 +1,4 @@
-"""What `show` says of a name that is no instruction: an operand class, a predicate, a feature, a register or a GPU."""
+"""What `show` says of a name that is no instruction: an operand class, a predicate, a feature, a GPU and so on."""
 
 import re
 from collections import defaultdict
@@ -15,6 +15,7 @@ from isa_db.isa.lookup import instruction_names, mnemonics_of
 from isa_db.isa.presence import Presence
 from isa_db.query.names import Kind, find_name, known_names, predicates_needing, renaming_note
 from isa_db.query.search import names_where
+from isa_db.reference.hardware.glossary import HardwareGlossary, HardwareTerm
 from isa_db.reference.viewpoint import mode_text
 
 _MANY_REGISTERS = 4  # from this many, registers that differ only in number are given as a range
@@ -96,7 +97,7 @@ class RegisterTerm(NamedTuple):
     written_by: list[str]
 
 
-Definition = GpuTerm | ClassTerm | PredicateTerm | FeatureTerm | RegisterTerm
+Definition = GpuTerm | ClassTerm | PredicateTerm | FeatureTerm | RegisterTerm | HardwareTerm
 
 
 class Glossary:
@@ -118,8 +119,10 @@ class Glossary:
         found: list[Definition] = [self.gpu(name)] if definitions.names_a_gpu(self._catalog, name) else []
         for kind, describe in describers.items():
             found += map(describe, find_name(table_set, kind, name))
+        hardware = HardwareGlossary(self._catalog, self._gpu)
+        found += hardware.look_up(name) if found else hardware.look_up_closely(name)
         if not found:
-            raise self._unknown(name)
+            raise self._unknown(name, hardware.names())
         return found, [note for kind in describers if (note := renaming_note(table_set, kind, name))]
 
     def gpu(self, name: str) -> GpuTerm:
@@ -210,19 +213,21 @@ class Glossary:
         having = [name for name in names if any(map(holds, resolve_gpu(table_set, name).configurations()))]
         return having if names else None
 
-    def _unknown(self, name: str) -> IsadbError:
+    def _unknown(self, name: str, others: list[str]) -> IsadbError:
         table_set = self._catalog.table_set
         instructions = instruction_names(self._catalog)
         longer = [each for each in instructions if name and each.startswith((f"{name.lower()}_", f"{name.lower()}."))]
         kinds: tuple[Kind, ...] = ("class", "predicate", "feature")
         terms = [each for kind in kinds for each in known_names(table_set, kind)]
-        known = [*instructions, *self._catalog.gpu_names.processors, *terms]
+        known = [*instructions, *self._catalog.gpu_names.processors, *terms, *others]
         if longer:
             offer = f"; did you mean {', '.join(sorted(longer, key=len)[:3])}?"
         else:
             offer = did_you_mean(name, known) or "; `isadb query --name GLOB` searches for one"
         where = f"{table_set.target} in {table_set.source}{'' if table_set.is_complete else ' (a sample)'}"
-        return IsadbError(f"{where} has no instruction, class, predicate, feature, register or GPU {name!r}{offer}")
+        return IsadbError(
+            f"{where} has no instruction, class, predicate, feature, register, modifier or GPU {name!r}{offer}"
+        )
 
 
 def register_ranges(texts: Iterable[str]) -> list[str]:

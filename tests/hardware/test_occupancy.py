@@ -4,13 +4,7 @@ import json
 
 import pytest
 
-from isa_db import Database, IsadbError
-
-
-@pytest.fixture(scope="module")
-def database():
-    with Database() as opened:
-        yield opened
+from isa_db import IsadbError
 
 
 @pytest.mark.parametrize(

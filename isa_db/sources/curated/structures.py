@@ -28,7 +28,7 @@ def expand(scope: RuleScope) -> Expansion:
     structures = [row | {"kind": "descriptor", "number": None, "writer": None} for row in descriptors]
     structures += _registers(scope)
     fields = _fields(scope, structures)
-    return {"structure": structures, "structure_field": fields, "field_value": list(_values(scope))}
+    return {"structure": structures, "structure_field": fields, "field_value": _values(scope)}
 
 
 def _registers(scope: RuleScope) -> Iterator[CuratedRow]:
@@ -87,12 +87,22 @@ def _reading(cell: str) -> CuratedRow:
     }
 
 
-def _values(scope: RuleScope) -> Iterator[CuratedRow]:
-    for symbol in scope.tables.symbols:
-        for name in _SYMBOL_LISTS.get(symbol.kind, ()) if symbol.is_printed else ():
-            meaning = symbol.name if name == symbol.kind else _SYMBOL_PREFIX.sub("", symbol.name)
-            meant = {"value_list": name, "mask": None, "value": symbol.value, "meaning": meaning}
-            yield meant | {"modes": frozenset(symbol.modes)}
-    for rule in read_table("structures/values"):
-        if modes := scope.modes(rule["gpus"]):
-            yield {**rule, "value_list": rule["list"], "modes": modes}
+def _values(scope: RuleScope) -> list[CuratedRow]:
+    symbols = [
+        {
+            "key": f"{name} {symbol.value}",
+            "value_list": name,
+            "mask": None,
+            "value": symbol.value,
+            "meaning": _SYMBOL_PREFIX.sub("", symbol.name),
+            "modes": frozenset(symbol.modes),
+        }
+        for symbol in sorted(scope.tables.symbols, key=lambda symbol: not symbol.is_printed)
+        for name in _SYMBOL_LISTS.get(symbol.kind, ())
+    ]
+    rules = [
+        {**rule, "value_list": rule["list"], "modes": modes}
+        for rule in read_table("structures/values")
+        if (modes := scope.modes(rule["gpus"]))
+    ]
+    return [*first_in_each_mode(symbols, "key"), *rules]

@@ -1,0 +1,1 @@
+"""Descriptors, hardware registers, modifiers, limits and lane maps, as values."""
