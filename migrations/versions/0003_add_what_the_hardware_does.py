@@ -244,6 +244,27 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_memory_access_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "modifier_effect",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("modifier", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("topic", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=True),
+        sa.Column("beside", sa.Text(), nullable=True),
+        sa.Column("kinds", sa.Text(), nullable=False),
+        sa.Column("effect", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_modifier_effect_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_modifier_effect_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_modifier_effect")),
+    )
+    with op.batch_alter_table("modifier_effect", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_modifier_effect_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "structure",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
