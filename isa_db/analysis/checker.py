@@ -9,6 +9,7 @@ from isa_db.analysis.module import Module
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.rules import MODULE_RULES, rules_for
 from isa_db.analysis.steps import Steps
+from isa_db.analysis.unknowns import skipped_part
 from isa_db.codec.codec import Codec
 from isa_db.isa.memo import Memo
 from isa_db.listing.parallel import map_in_order
@@ -24,11 +25,17 @@ class Checker:
         self._scrutiny = scrutiny
         self._steps = Memo(Steps)
         self._rules = Memo(partial(rules_for, scrutiny=scrutiny))
+        self.skipped: list[Finding] = []  # complete once all modules have been read
+
+    def note_skip(self, file: str, fault: str) -> None:
+        finding = skipped_part(file, fault)
+        if self._scrutiny.wants(finding.severity, finding.rule, finding.hazard):
+            self.skipped.append(finding)
 
     def check(self, modules: Iterable[Module], processes: int = 1) -> Iterator[Finding]:
         jobs = ((module, stretch) for module in modules for stretch in (*module.stretches, None))
         found = map_in_order(self._run, jobs, lambda job: len(job[1].data) if job[1] else 0, processes)
-        return chain.from_iterable(found)
+        return chain(chain.from_iterable(found), self.skipped)
 
     def check_with_port(self, modules: Iterable[Module], to: str) -> Iterator[Finding]:
         from isa_db.analysis.port import Port, grouped
@@ -42,6 +49,7 @@ class Checker:
                 yield from self._findings(module, routine)
             yield from self._run((module, None))
             yield from grouped(changes)
+        yield from self.skipped
 
     def _run(self, job: _Job) -> list[Finding]:
         module, stretch = job

@@ -30,8 +30,14 @@ RULE_PURPOSES = {
     RuleName.TUNING: "A wait or an s_nop costs time for nothing.",
 }
 
-CHECK_NAMES: frozenset[str] = frozenset()
-"""What `Finding.hazard` may hold beside the names of the view `hazards`."""
+CHECK_NAMES: frozenset[str] = frozenset(
+    [
+        *("replay", "expert-result", "expert-source", "lds-copy", "barrier-store", "barrier-load"),
+        *("clause-length", "clause-type"),
+        *(f"unknown-{what}" for what in ("bytes", "instruction", "gpu", "mode", "part", "call", "jump", "indexed")),
+    ]
+)
+"""What `Finding.hazard` may hold beside the names of the views `hazards` and `instruction_restrictions`."""
 
 
 class Severity(StrEnum):

@@ -47,6 +47,7 @@ class Graph:
     blocks: list[BasicBlock]  # in the order of their addresses
     exits: set[int]  # the steps that go where the graph does not lead: calls, and jumps to unknown places
     resumptions: dict[int, int]  # for a block that ends with a call, the one where the callee returns
+    entries: list[int] = field(default_factory=lambda: [0])  # the blocks where a wave may start
 
     @property
     def order(self) -> list[int]:
@@ -54,9 +55,17 @@ class Graph:
         return list(reversed(self._walk.left))
 
     @cached_property
+    def reached_blocks(self) -> list[BasicBlock]:
+        """Those that a known path from an entry reaches."""
+        is_under = self._walk.is_under
+        return [
+            block for number, block in enumerate(self.blocks) if any(is_under(number, each) for each in self.entries)
+        ]
+
+    @cached_property
     def live_blocks(self) -> list[BasicBlock]:
-        """Those that a path from the first reaches, or all if one may lead anywhere."""
-        reached = [block for number, block in enumerate(self.blocks) if self._walk.is_under(number, 0)]
+        """Those that are reached, or all if a path may lead anywhere."""
+        reached = self.reached_blocks
         return self.blocks if any(block.stop - 1 in self.exits for block in reached) else reached
 
     def live_indices(self) -> Iterator[int]:
@@ -87,7 +96,7 @@ class Graph:
     @cached_property
     def _walk(self) -> _Walk:
         walk = _Walk({}, {})
-        stack: list[tuple[int | None, Iterator[int]]] = [(None, iter(range(len(self.blocks))))]
+        stack: list[tuple[int | None, Iterator[int]]] = [(None, chain(self.entries, range(len(self.blocks))))]
         while stack:
             block, following = stack[-1]
             found = next((each for each in following if each not in walk.entered), None)
@@ -106,7 +115,11 @@ class Graph:
             yield self.resumptions[block]
 
 
-def build_graph(steps: Sequence[Step], offsets: Sequence[int], relocated: Mapping[int, int | None]) -> Graph:
+def build_graph(
+    steps: Sequence[Step], offsets: Sequence[int], relocated: Mapping[int, int | None], other_entry: int = 0
+) -> Graph:
+    """A wave starts at the first step, or `other_entry` bytes after it."""
+    entry = _step_at(offsets, offsets[0] + other_entry) or 0
     aims = {
         index: relocated[offsets[index]] if offsets[index] in relocated else _aim(steps, offsets, index)
         for index, step in enumerate(steps)
@@ -114,9 +127,10 @@ def build_graph(steps: Sequence[Step], offsets: Sequence[int], relocated: Mappin
     }
     targets = {index: _step_at(offsets, aim) for index, aim in aims.items()}
     end = offsets[-1] + len(steps[-1].instruction.data)  # a fragment may branch to a label there
-    starts = {0, len(steps), *(index + 1 for index in targets), *filter(None, targets.values())}
+    starts = {0, entry, len(steps), *(index + 1 for index in targets), *filter(None, targets.values())}
     graph = Graph([BasicBlock(start, stop) for start, stop in pairwise(sorted(starts))], set(), {})
     block_at = {block.start: number for number, block in enumerate(graph.blocks)}
+    graph.entries = sorted({0, block_at[entry]})
     for number, block in enumerate(graph.blocks):
         last = block.stop - 1
         flow, target = steps[last].flow, targets.get(last)

@@ -7,7 +7,7 @@ from isa_db.analysis.finding import CHECK_NAMES, RuleName
 from isa_db.asm.source import SourceText
 from isa_db.errors import IsadbError, did_you_mean, warn
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.hazard_names import hazard_names
+from isa_db.isa.hazards import hazard_names
 from isa_db.lines import strip_comments
 
 _MARK = "isadb:"

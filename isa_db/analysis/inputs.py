@@ -1,7 +1,7 @@
 """From files of source or machine code to modules."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from isa_db.analysis.module import Module
 from isa_db.codec.codecs import Codecs
@@ -17,6 +17,7 @@ def read_modules(
     include: Iterable[str | os.PathLike[str]],
     confine: bool,
     defsym: Mapping[str, int] | None,
+    on_skip: Callable[[str, str], None] | None = None,
 ) -> Iterator[Module]:
     files = files if isinstance(files, list) else [files]
     folders = [include] if isinstance(include, str | os.PathLike) else list(include)
@@ -30,5 +31,5 @@ def read_modules(
         sources[module.code] = module
         return module.code
 
-    for code in read_code_objects(files, codecs, kernel, assemble=assemble) if files else ():
+    for code in read_code_objects(files, codecs, kernel, assemble=assemble, on_skip=on_skip) if files else ():
         yield sources.pop(code) if code in sources else Module(code, kernel is not None)

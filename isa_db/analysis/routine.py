@@ -30,7 +30,9 @@ class Routine:
 
     @cached_property
     def graph(self) -> Graph:
-        return build_graph(self.steps, self.offsets, self.relocated)
+        preloads = self.declaration and self.declaration.descriptor.values.get("user_sgpr_kernarg_preload_length")
+        skipped = self.codec.machine.limits.get("preload_skip_bytes", 0) if preloads else 0
+        return build_graph(self.steps, self.offsets, self.relocated, skipped)
 
     @cached_property
     def live_steps(self) -> list[Step]:

@@ -6,14 +6,16 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from isa_db.analysis.declaration import Argument, Declaration
-from isa_db.analysis.finding import Position
+from isa_db.analysis.finding import Position, RuleName
 from isa_db.analysis.module import Module
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Flow, Step, Steps
+from isa_db.analysis.unknowns import UnknownsRule
 from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import RegisterFile
-from isa_db.isa.counters import Counters
+from isa_db.errors import warn
+from isa_db.isa.kinds import mnemonics_of_kind
 from isa_db.isa.matrices import matrix_instructions
 from isa_db.isa.memo import Memo
 from isa_db.isa.occupancy import Demand, Occupancy, Resource, find_occupancy
@@ -100,9 +102,13 @@ class _Summarizer:
         machine = codec.machine
         self._codec = codec
         self._matrices = matrix_instructions(machine.catalog, machine.configuration)
-        self._waits = Counters(machine.catalog, machine.configuration).wait_fields
+        self._waits = mnemonics_of_kind(machine.catalog, "wait", machine.configuration)
+        self._unknowns = UnknownsRule(codec)
 
     def summarize(self, routine: Routine, target: str) -> KernelSummary:
+        for finding in self._unknowns.of_paths(routine):
+            if finding.rule == RuleName.INCOMPLETE:
+                warn(f"{finding.place}: {finding.message}; the summary of {routine.name or 'this code'} is incomplete")
         declaration, used = routine.declaration, routine.used_registers
         occupancy = self._occupancy(declaration) if declaration else None
         return KernelSummary(
@@ -163,7 +169,7 @@ class _Summarizer:
             return Unit.MATRIX
         if step.flow not in (Flow.NEXT, Flow.INVALID):
             return Unit.BRANCH
-        if step.mnemonic in self._waits and "VALU" not in step.flags:
+        if step.mnemonic in self._waits:
             return Unit.WAIT
         return next((unit for flag, unit in _UNIT_BY_FLAG.items() if flag in step.flags), Unit.OTHER)
 

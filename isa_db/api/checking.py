@@ -49,8 +49,9 @@ class Checking(Opened):
         from isa_db.isa.gpus import configure
         from isa_db.listing.parallel import usable_cores
 
-        modules = read_modules(files, Codecs(self._catalog, gpu, mattr, wave), kernel, include, confine, defsym)
         checker = Checker(Scrutiny(strict, notes, chosen_names(ignore, self._catalog)))
+        codecs = Codecs(self._catalog, gpu, mattr, wave)
+        modules = read_modules(files, codecs, kernel, include, confine, defsym, checker.note_skip)
         if to is None:
             found = checker.check(modules, usable_cores() if forks else 1)
         else:

@@ -12,7 +12,7 @@ from isa_db.isa.gpus import Configuration
 from isa_db.isa.memo import Memo
 
 RESULT = "result"
-"""The trait of an instruction that writes a register. Its other traits are the words of its text."""
+"""The trait of an instruction that writes a register. Its other traits are its modifiers and their symbols."""
 
 
 class Guard(StrEnum):
@@ -24,6 +24,9 @@ class Guard(StrEnum):
     SOURCES = "sources"
     REPLAY = "replay"
     LDS_ADDRESS = "lds_address"
+    ALU_RESULT = "alu_result"
+    VGPR_SOURCES = "vgpr_sources"
+    NOTHING = "nothing"
 
     @property
     def purpose(self) -> str:
@@ -40,6 +43,20 @@ _PURPOSES = {
 }
 
 
+class ModeSetting(NamedTuple):
+    """A value of a hardware register's field."""
+
+    register: str
+    field: str
+    value: int
+
+    @classmethod
+    def read(cls, cell: str) -> "ModeSetting":
+        place, _, value = cell.partition("=")
+        register, _, field = place.partition(".")
+        return cls(register, field, int(value))
+
+
 class WaitCounter(NamedTuple):
     name: str
     bits: int
@@ -47,6 +64,7 @@ class WaitCounter(NamedTuple):
     template: str
     meaning: str
     origin: str
+    setting: ModeSetting | None = None  # the mode in which the hardware leaves the wait to the program
 
     @property
     def most(self) -> int:
@@ -66,6 +84,9 @@ class Raise(NamedTuple):
     guards: Guard
     write_order: str | None  # loads with the same one write a register in order
     origin: str
+    split_queue: str | None = None
+    is_caution: bool = False
+    lag: int | None = None
 
     @property
     def in_order(self) -> bool:
@@ -92,12 +113,19 @@ class Counters:
         self._catalog = catalog
         self._configuration = configuration
         self._raises = Memo(self._read_raises)
+        self.expert = Memo(self._read_expert_raises)  # what a mnemonic also raises in expert scheduling mode
 
     @cached_property
     def by_name(self) -> dict[str, WaitCounter]:
-        columns = "name, bits, stalls, wait, meaning, origin"
+        columns = "name, bits, stalls, wait, meaning, origin, setting"
         rows = self._catalog.curated_rows("wait_counter", columns, self._configuration)
-        return {row[0]: WaitCounter._make(row) for row in rows}
+        return {row[0]: WaitCounter._make((*row, setting and ModeSetting.read(setting))) for *row, setting in rows}
+
+    @cached_property
+    def for_experts(self) -> set[WaitCounter]:
+        """Those of expert scheduling mode."""
+        rows = self._catalog.curated_rows("expert_counter", "counter", self._configuration)
+        return {self.by_name[name] for (name,) in rows}
 
     def of_mnemonic(self, mnemonic: str) -> list[Raise]:
         """Of all its forms: `only_if` says which form raises which."""
@@ -118,11 +146,28 @@ class Counters:
         return dict(fields)
 
     def _read_raises(self, mnemonic: str) -> list[Raise]:
-        columns = "counter, only_if, queue, guards, write_order, origin"
+        columns = "counter, only_if, queue, guards, write_order, origin, split_queue, is_caution"
         rows = self._catalog.curated_rows("raised_counter", columns, self._configuration, mnemonic=mnemonic)
         return [
-            Raise(self.by_name[counter], tuple(only_if.split()), queue, Guard(guards), write_order, origin)
-            for counter, only_if, queue, guards, write_order, origin in rows
+            Raise(
+                self.by_name[counter],
+                tuple(only_if.split()),
+                queue,
+                Guard(guards),
+                order,
+                origin,
+                split,
+                bool(is_caution),
+            )
+            for counter, only_if, queue, guards, order, origin, split, is_caution in rows
+        ]
+
+    def _read_expert_raises(self, mnemonic: str) -> list[Raise]:
+        columns = "counter, queue, guards, origin, lag"
+        rows = self._catalog.curated_rows("expert_counter", columns, self._configuration, mnemonic=mnemonic)
+        return [
+            Raise(self.by_name[name], (), queue, Guard(guards), None, origin, lag=lag)
+            for name, queue, guards, origin, lag in rows
         ]
 
 

@@ -15,6 +15,8 @@ class Effect(StrEnum):
     SIGNALS_BARRIER = "signals_barrier"
     WAITS_AT_BARRIER = "waits_at_barrier"
     ALLOCATES_REGISTERS = "allocates_registers"
+    SETS_HARDWARE_REGISTER = "sets_hardware_register"
+    STARTS_CLAUSE = "starts_clause"
 
 
 def effects_of(catalog: Catalog, configuration: Configuration) -> dict[str, Effect]:

@@ -1,4 +1,4 @@
-"""The pairs of instructions that the hardware does not keep apart by itself."""
+"""What the hardware does not check by itself: pairs of instructions, single ones and clauses."""
 
 from enum import StrEnum, auto
 from functools import cached_property
@@ -6,6 +6,11 @@ from typing import NamedTuple
 
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import Configuration
+
+ANY = "any"
+"""The kind of every instruction, and the type of one that fits any clause."""
+INTERNAL = "internal"
+"""The type of an instruction that may be in any clause, but not first."""
 
 
 class Role(StrEnum):
@@ -43,20 +48,49 @@ class Hazard(NamedTuple):
     replaced_by: str | None
     through: str | None
     bounded_by: str | None
+    excused_by: str | None
+    primed_by: str | None
+    primed_registers: str | None
+    unprimed_by: str | None
+
+    @property
+    def is_llvm_demand(self) -> bool:
+        return _names_llvm(self.origin)
 
     @property
     def kinds(self) -> set[str]:
         """Those that it names."""
         counted = (term.partition(" ")[2].lstrip("!") for term in self.needs.split(", "))
-        return set(filter(None, (self.first, self.second, self.replaced_by, self.through, *counted)))
+        others = self.replaced_by, self.through, self.excused_by, self.primed_by, self.unprimed_by
+        return set(filter(None, (self.first, self.second, *others, *counted)))
+
+
+class Restriction(NamedTuple):
+    """A row of `restriction`."""
+
+    name: str
+    kind: str
+    registers: str | None
+    other_registers: str | None
+    severity: str
+    description: str
+    origin: str
+    doubt: str | None
+
+    @property
+    def is_llvm_demand(self) -> bool:
+        return _names_llvm(self.origin)
+
+
+def _names_llvm(origin: str) -> bool:
+    return "LLVM" in origin.split(", ")
 
 
 class Membership(NamedTuple):
-    """With a pattern or bits, only some instructions of the mnemonic are of the kind."""
+    """With a condition, only some instructions of the mnemonic are of the kind."""
 
     kind: str
-    pattern: str | None
-    bits: str | None
+    condition: str | None
 
 
 class Involvement(NamedTuple):
@@ -77,17 +111,25 @@ class Hazards:
             for each in map(Hazard._make, rows)
         ]
 
+    @cached_property
+    def restrictions(self) -> list[Restriction]:
+        rows = self._catalog.curated_rows("restriction", ", ".join(Restriction._fields), self._configuration)
+        return list(map(Restriction._make, rows))
+
+    @cached_property
+    def clause_types(self) -> dict[str, str]:
+        """By mnemonic. Empty where a clause has no such rule."""
+        return dict(self._catalog.curated_rows("clause_member", "mnemonic, type", self._configuration))
+
     def memberships(self, mnemonic: str) -> list[Membership]:
-        rows = self._catalog.curated_rows(
-            "hazard_member", "kind, pattern, bits", self._configuration, mnemonic=mnemonic
-        )
+        rows = self._catalog.curated_rows("hazard_member", "kind, condition", self._configuration, mnemonic=mnemonic)
         return list(map(Membership._make, rows))
 
     def involving(self, mnemonic: str) -> list[Involvement]:
         """Those in which it can be first, then those in which it can be second."""
         conditions: dict[str, str | None] = {}
-        for kind, pattern, bits in self.memberships(mnemonic):
-            is_conditional = (pattern or bits) and conditions.get(kind, kind)
+        for kind, condition in self.memberships(mnemonic):
+            is_conditional = condition and conditions.get(kind, kind)
             conditions[kind] = self._descriptions[kind] if is_conditional else None
         pairs = [(Role.FIRST, each, each.first) for each in self.all]
         pairs += [(Role.SECOND, each, each.second) for each in self.all]
@@ -99,3 +141,11 @@ class Hazards:
         return dict(
             curated.rows("SELECT name, description FROM hazard_kind WHERE table_set_id = ?", curated.table_set.id)
         )
+
+
+def hazard_names(catalog: Catalog) -> set[str]:
+    """Those of pairs and restrictions, on any GPU."""
+    select = (
+        "SELECT name FROM hazard WHERE table_set_id = ?1 UNION SELECT name FROM restriction WHERE table_set_id = ?1"
+    )
+    return {name for (name,) in catalog.curated.rows(select, catalog.curated.table_set.id)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 
 from isa_db.codec.codecs import Codecs
 from isa_db.errors import IsadbError, did_you_mean, warn
@@ -23,13 +24,15 @@ def read_code_objects(
     number: int | None = None,
     reading: str = InputKind.auto,
     assemble: Callable[[LoadedFile], CodeObject] | None = None,
+    on_skip: Callable[[str, str], None] | None = None,
 ) -> Iterator[CodeObject]:
     """In order, each with only the stretches that the glob `kernel` names. Refuses a choice that no file matches.
 
-    A code object that cannot be read is skipped with a warning. The failure of a file is raised after the others.
+    A code object that cannot be read is skipped, and `on_skip` gets the file and the fault, or else they are a warning.
+    The failure of a file is raised after the others.
     With `assemble`, a file that is no container is given to that, rather than read as machine code or hex.
     """
-    search = _Search(codecs, kernel, number, assemble)
+    search = _Search(codecs, kernel, number, assemble, on_skip or _warn_of_skip)
     failures = []
     for index, file in enumerate(files):
         try:
@@ -59,7 +62,9 @@ class _Search:
         kernel: str | None,
         number: int | None,
         assemble: Callable[[LoadedFile], CodeObject] | None,
+        on_skip: Callable[[str, str], None],
     ) -> None:
+        self._on_skip = on_skip
         self._codecs = codecs
         self._assemble = assemble
         self._targets = Targets(codecs)
@@ -116,12 +121,13 @@ class _Search:
     def _in_container(self, source: LoadedFile) -> Iterator[CodeObject]:
         """Code for a retired GPU answers for its successor only where the file has none for that."""
         self._has_retired = is_found = False
+        report = partial(self._on_skip, source.name)
         with located(source.name):
-            for code_object in _skip_faults(self._open_each(source, takes_retired=False), source.name):
+            for code_object in _skip_faults(self._open_each(source, takes_retired=False), report):
                 is_found = True
                 yield code_object
             if self._has_retired and not is_found:
-                yield from _skip_faults(self._open_each(source, takes_retired=True), source.name)
+                yield from _skip_faults(self._open_each(source, takes_retired=True), report)
 
     def _open_each(self, source: LoadedFile, takes_retired: bool) -> Iterator[CodeObject | IsadbError]:
         for number, embedded in enumerate(find_code_objects(source.data), 1):
@@ -170,14 +176,18 @@ class _Search:
                 self._names.update(dict.fromkeys(stretch.names))
 
 
-def _skip_faults(results: Iterable[CodeObject | IsadbError], name: str) -> Iterator[CodeObject]:
-    """Faults are warnings, unless nothing can be read: then the last is the error."""
+def _warn_of_skip(file: str, fault: str) -> None:
+    warn(f"{file}: {fault}; skipped")
+
+
+def _skip_faults(results: Iterable[CodeObject | IsadbError], on_skip: Callable[[str], None]) -> Iterator[CodeObject]:
+    """Faults are only reported, unless nothing can be read: then the last is the error."""
     held: list[IsadbError] = []
     is_found = False
 
     def report() -> None:
         while held:
-            warn(f"{name}: {held.pop(0)}; skipped")
+            on_skip(str(held.pop(0)))
 
     try:
         for result in results:

@@ -118,6 +118,46 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_shader_stage_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "clause_member",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_clause_member_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_clause_member_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_clause_member")),
+    )
+    with op.batch_alter_table("clause_member", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_clause_member_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "expert_counter",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("counter", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=False),
+        sa.Column("guards", sa.Text(), nullable=False),
+        sa.Column("lag", sa.Integer(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_expert_counter_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_expert_counter_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_expert_counter")),
+    )
+    with op.batch_alter_table("expert_counter", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_expert_counter_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_expert_counter_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "field_value",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -265,6 +305,28 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_modifier_effect_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "restriction",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("registers", sa.Text(), nullable=True),
+        sa.Column("other_registers", sa.Text(), nullable=True),
+        sa.Column("severity", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.Column("doubt", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_restriction_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_restriction_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_restriction")),
+    )
+    with op.batch_alter_table("restriction", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_restriction_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "structure",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -319,3 +381,19 @@ def _change_the_schema() -> None:
 
     with op.batch_alter_table("access_rule", schema=None) as batch_op:
         batch_op.add_column(sa.Column("extension", sa.Text(), nullable=True))
+
+    with op.batch_alter_table("hazard", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("excused_by", sa.Text(), nullable=True))
+        batch_op.add_column(sa.Column("primed_by", sa.Text(), nullable=True))
+        batch_op.add_column(sa.Column("primed_registers", sa.Text(), nullable=True))
+        batch_op.add_column(sa.Column("unprimed_by", sa.Text(), nullable=True))
+
+    with op.batch_alter_table("hazard_member", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("condition", sa.Text(), nullable=True))
+
+    with op.batch_alter_table("raised_counter", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("split_queue", sa.Text(), nullable=True))
+        batch_op.add_column(sa.Column("is_caution", sa.Boolean(), nullable=True))
+
+    with op.batch_alter_table("wait_counter", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("setting", sa.Text(), nullable=True))

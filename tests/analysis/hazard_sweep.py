@@ -107,7 +107,7 @@ def findings(database, programs, gpu, wave=None):
         for number, lines in enumerate(programs)
     )
     found = [[] for _ in programs]
-    for finding in database.check(f"{source}s_endpgm".encode(), with_xnack(database, gpu), wave=wave):
+    for finding in database.check(f"{source}s_endpgm".encode(), with_xnack(database, gpu), wave=wave, strict=True):
         if finding.rule == "hazard":
             found[int(finding.kernel[1:])].append(finding)
     return found

@@ -1,4 +1,4 @@
-"""Compiles kernels, takes out each wait and s_nop that llc needs, one at a time, and counts those that `check` misses.
+"""Compiles kernels, takes out each wait and s_nop that llc needs, and counts those that `check --strict` misses.
 
     python tests/analysis/mutations.py [--gpu G]... [--wave 64] [FILE.cl|FILE.ll]...
 
@@ -90,12 +90,12 @@ def mutants(assembly):
                 )
 
 
-def errors(database, texts, gpu, wave=None):
+def errors(database, texts, gpu, wave=None, strict=True):
     """The index of its text is the file of each. One call shares the codec among them."""
     files = [io.BytesIO(text.encode()) for text in texts]
     for index, file in enumerate(files):
         file.name = str(index)
-    return [each for each in database.check(files, gpu, wave=wave) if each.severity == "error"]
+    return [each for each in database.check(files, gpu, wave=wave, strict=strict) if each.severity == "error"]
 
 
 def with_xnack(database, gpu):

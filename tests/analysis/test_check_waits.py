@@ -10,6 +10,12 @@ import mutations
 import pytest
 from support import require_tool
 
+from isa_db.analysis.dataflow import visit_until_stable
+from isa_db.analysis.flow import BasicBlock, Graph
+
+EXPERT_MODE = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2"
+REPLAY_MODE = "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1"
+
 with (Path(__file__).parent / "waits.tsv").open(encoding="utf-8") as file:
     CASES = defaultdict(list)
     for gpu, *case in list(csv.reader(file, delimiter="\t"))[1:]:
@@ -25,7 +31,7 @@ def wait_errors(db, texts, gpu):
 
 
 def with_fix(program, fix):
-    return program.replace("!", f"{fix} | " * bool(fix)).replace(" | ", "\n")
+    return program.replace("EXPERT", EXPERT_MODE).replace("!", f"{fix} | " * bool(fix)).replace(" | ", "\n")
 
 
 @pytest.mark.parametrize("gpu", CASES)
@@ -57,8 +63,8 @@ def test_a_fix_mends_and_a_looser_one_does_not(db, gpu):
         ("s_setpc_b64 s[4:5]", "not followed"),
         ("s_branch 100", "not followed"),
         ("s_movrels_b32 s0, s1 | s_set_gpr_idx_on s0, gpr_idx(SRC0)", "at run time"),
-        (".long 0xffffffff", "no instruction"),
-        ("ds_write_b32 v0, v1 | s_barrier | ds_write_b32 v0, v1 | s_barrier", "lets other waves go on"),
+        ("ds_read_b32 v2, v1 | ds_write_b32 v0, v1 | s_barrier | s_barrier", "known to have written LDS"),
+        ("ds_read_b32 v2, v1 | s_barrier | ds_write_b32 v0, v1", "known to have read LDS"),
         ("ds_write_b32 v0, v1 | global_load_lds_dword v[2:3], off | ds_read_b32 v0, v1", "safe at other addresses"),
         ("ds_read_b32 v0, v1 | global_load_lds_dword v[2:3], off | s_waitcnt lgkmcnt(1) | v_mov_b32 v1, v0", "LLVM"),
     ],
@@ -67,6 +73,46 @@ def test_what_cannot_be_known_is_one_warning(db, program, words):
     (finding,) = [each for each in db.check(with_fix(program, "").encode(), "gfx942") if each.rule == "wait"]
     assert finding.severity == "warning"
     assert words in finding.message
+
+
+@pytest.mark.parametrize(
+    ("gpu", "program", "severity"),
+    [
+        ("gfx1201", "ds_load_b32 v0, v9 | .rept 63 | ds_store_b32 v9, v8 | .endr | v_mov_b32 v1, v0", "note"),
+        ("gfx1201", "ds_load_b32 v0, v9 | .rept 62 | ds_store_b32 v9, v8 | .endr | v_mov_b32 v1, v0", "error"),
+        ("gfx1250", "global_load_b32 v0, v[2:3], off | v_mov_b32 v2, 0", "note"),
+        ("gfx1250", f"{REPLAY_MODE} | global_load_b32 v0, v[2:3], off | v_mov_b32 v2, 0", "error"),
+        ("gfx1250", f"{REPLAY_MODE} | s_load_b32 s0, s[2:3], 0 | s_mov_b32 s2, 0", "note"),
+    ],
+)
+def test_a_wait_that_only_llvm_needs_is_a_note(db, gpu, program, severity):
+    def found(**options):
+        return [
+            each.severity for each in db.check(with_fix(program, "").encode(), gpu, **options) if each.rule == "wait"
+        ]
+
+    assert (found(notes=True), found(strict=True)) == ([severity], ["error"])
+    assert found() == [severity] * (severity == "error")
+
+
+def test_deeply_nested_loops_are_visited_a_few_times():
+    depth = 300
+    blocks = [BasicBlock(number, number + 1, [number + 1]) for number in range(2 * depth)]
+    blocks[-1].successors.clear()
+    for level in range(depth):
+        blocks[-1 - level].successors.append(level)
+    facts, visits = [{number} for number in range(len(blocks))], []
+
+    def visit(number):
+        visits.append(number)
+        changed = [each for each in blocks[number].successors if not facts[number] <= facts[each]]
+        for each in changed:
+            facts[each] |= facts[number]
+        return changed
+
+    visit_until_stable(Graph(blocks, set(), {}), visit)
+    assert len(facts[depth]) == len(blocks)
+    assert len(visits) <= 3 * len(blocks)
 
 
 def test_a_split_workgroup_has_no_lds_to_wait_for(db):

@@ -75,6 +75,8 @@ def test_the_wait_of_each_counter_assembles_and_reads_back(db, gpu):
 def test_every_pattern_covers_something(isadb, table, view):
     covered = isadb("sql", f"SELECT DISTINCT mnemonic FROM {view}", "--format", "csv").stdout.split()
     for pattern in (pattern for rule in read_table(table) for pattern in rule["mnemonics"].split()):
+        if set(pattern) & set("@="):  # an unknown kind or fact stops the build
+            continue
         assert any(fnmatch.filter(covered, glob) for glob in expand_braces(pattern)), pattern
 
 

@@ -25,8 +25,10 @@ k: s_load_dword s4, s[0:1], 0
 """
 
 
-def hazards(db, text, gpu=None):
-    return [each for each in db.check(text.encode(), gpu) if each.rule == "hazard"]
+def hazards(db, text, gpu=None, **options):
+    gpu, _, wave = (gpu or "").partition(" wave")
+    found = db.check(text.replace(" | ", "\n").encode(), gpu or None, wave=int(wave) if wave else None, **options)
+    return [each for each in found if each.rule == "hazard"]
 
 
 def inserted(lines, number, fix):
@@ -44,27 +46,32 @@ def shortened(fix):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['gpu']}-{case['rule'] or 'none'}")
 def test_a_hazard_is_found_and_its_fix_is_the_least(db, case):
     lines, gpu = case["program"].split(" | "), case["gpu"]
-    found = hazards(db, "\n".join(lines), gpu)
+    found = hazards(db, "\n".join(lines), gpu, notes=True)
     if not case["rule"]:
         assert found == []
         return
     (finding,) = found
+    assert finding.hazard == case["rule"]
+    if not case["fix"]:
+        assert finding.edit is None
+        return
     fix = finding.fix.splitlines()
-    assert f"({case['rule']})" in finding.message
     assert re.findall(r" \(([^()]+)\); between", finding.message) == case["registers"].split()
     assert fix == case["fix"].split(" | ")
     assert len(finding.instructions) == 2
-    assert hazards(db, inserted(lines, finding.place.line, fix), gpu) == []
-    assert hazards(db, inserted(lines, finding.place.line, shortened(fix)), gpu)
+    assert hazards(db, inserted(lines, finding.place.line, fix), gpu, notes=True) == []
+    assert hazards(db, inserted(lines, finding.place.line, shortened(fix)), gpu, notes=True)
 
 
 def test_every_rule_has_a_case_and_every_kind_a_use(db):
-    rules = read_table("hazards/rules")
-    names = {rule["name"] for rule in rules}
-    assert names == {name for (name,) in db.sql("SELECT rule FROM hazards")} == {case["rule"] for case in CASES} - {""}
-    columns = "first", "second", "needs", "through", "replaced_by"
-    used = {kind for rule in rules for name in columns for kind in re.findall(r"[a-z]\w+", rule.get(name, ""))}
-    assert used | {"nop"} == {kind for (kind,) in db.sql("SELECT DISTINCT kind FROM hazard_member")}
+    rules = read_table("hazards/rules") + read_table("hazards/restrictions")
+    stored = db.sql("SELECT rule FROM hazards UNION SELECT rule FROM instruction_restrictions")
+    tested = {case["rule"] for case in CASES} - {"", "clause-length", "clause-type"}
+    assert {rule["name"] for rule in rules} == {name for (name,) in stored} == tested
+    columns = "first second kind unit or_after through replaced_by excused_by primed_by unprimed_by"
+    used = {kind for rule in rules for name in columns.split() for kind in re.findall(r"[a-z]\w+", rule.get(name, ""))}
+    known = {kind for (kind,) in db.sql("SELECT DISTINCT kind FROM hazard_member")}
+    assert used - {"any", "wait_state"} == known - {"narrow"}
 
 
 def test_an_mfma_is_of_the_kind_that_its_cycles_say(db):
@@ -90,19 +97,42 @@ def test_a_kernel_must_allow_a_replay_unless_its_target_rules_xnack_out(db, targ
     assert len(hazards(db, KERNEL.format(target))) == count
 
 
-def test_a_doubtful_error_says_so_and_hides_no_certain_one(db):
-    carry = "v_add_co_u32 v0, vcc, v0, v2\nv_addc_co_u32 v1, vcc, v1, v3, vcc"
-    found = hazards(db, f"v_readfirstlane_b32 s0, v0\n{carry}\nv_readlane_b32 s1, v5, s0", "gfx942")
-    assert [(each.severity, each.place.line, "the manual asks for none" in each.message) for each in found] == [
-        ("error", 3, True),
-        ("error", 4, False),
-    ]
+def test_what_only_llvm_demands_is_a_note_and_hides_no_error(db):
+    text = "v_readfirstlane_b32 s0, v0 | v_add_co_u32 v0, vcc, v0, v2 | v_addc_co_u32 v1, vcc, v1, v3, vcc"
+    text += " | v_readlane_b32 s1, v5, s0"
+
+    def found(**options):
+        return [(each.severity, each.place.line) for each in hazards(db, text, "gfx942", **options)]
+
+    assert found() == [("error", 4)]
+    assert found(notes=True) == [("note", 3), ("error", 4)]
+    assert found(strict=True) == [("error", 3), ("error", 4)]
 
 
-def test_a_warning_is_given_once(db):
-    (finding,) = hazards(db, "s_setreg_b32 hwreg(HW_REG_MODE), s0\n" * 4, "gfx1030")
-    assert (finding.severity, finding.place.line) == ("warning", 2)
-    assert finding.message.endswith("(2 more like it)")
+def test_strict_leaves_a_warning_that_llvm_does_not_share(db):
+    found = hazards(db, "s_setreg_b32 hwreg(HW_REG_MODE), s0\n" * 3, "gfx1030", strict=True)
+    assert [(each.severity, each.place.line) for each in found] == [("warning", 2), ("warning", 3)]
+
+
+MFMA = "v_mfma_f32_32x32x8f16 a[{0}:{1}], v[0:1], v[2:3], a[{0}:{1}] | "
+MFMAS = [MFMA.format(first, first + 15) for first in (0, 16, 32)]
+
+
+@pytest.mark.parametrize(
+    ("gpu", "program", "severity"),
+    [
+        ("gfx908", "".join(MFMAS) + "v_accvgpr_read_b32 v4, a0", "note"),
+        ("gfx908", "".join(MFMAS[:2]) + "s_nop 1 | v_accvgpr_read_b32 v4, a0", "note"),
+        ("gfx908", "".join(MFMAS[:2]) + "s_nop 0 | v_accvgpr_read_b32 v4, a0", "error"),
+        ("gfx908", MFMAS[0] + "s_cbranch_scc1 x | " + "".join(MFMAS[1:]) + "x: v_accvgpr_read_b32 v4, a0", "error"),
+        ("gfx942", "v_readlane_b32 s8, v3, 0 | s_and_b32 s8, s8, 15 | v_mul_lo_u32 v6, v5, s8", "note"),
+        ("gfx942", "v_readlane_b32 s8, v3, 0 | s_and_b32 s9, s7, 15 | v_mul_lo_u32 v6, v5, s8", "error"),
+        ("gfx900", "v_cmp_eq_u32 s[0:1], v0, v1 | s_mov_b32 s0, 0 | buffer_load_dword v1, off, s[0:3], 0", "error"),
+    ],
+)
+def test_a_busy_matrix_unit_and_a_scalar_rewrite_keep_a_pair_apart(db, gpu, program, severity):
+    assert [each.severity for each in hazards(db, program, gpu, notes=True)] == [severity]
+    assert [each.severity for each in hazards(db, program, gpu, strict=True)] == ["error"]
 
 
 @pytest.mark.parametrize("gpu", ["gfx908", "gfx950", "gfx1010", "gfx1250"])

@@ -18,13 +18,13 @@ class Needs:
     def __init__(self, cell: str) -> None:
         terms = [term.partition(" ") for term in cell.split(", ")]
         self.counts = tuple(int(count) for count, _, _ in terms)
-        self._kinds = [kind for _, _, kind in terms]
+        self.kinds = [kind for _, _, kind in terms]
         self._after: dict[tuple[Counts, HazardTraits], Counts] = {}
 
     def after(self, counts: Counts, traits: HazardTraits) -> Counts:
         """What is still needed after an instruction: nothing, once a count is reached."""
         if (left := self._after.get((counts, traits))) is None:
-            left = tuple(count - _worth(kind, traits) for count, kind in zip(counts, self._kinds, strict=False))
+            left = tuple(count - _worth(kind, traits) for count, kind in zip(counts, self.kinds, strict=False))
             left = self._after[counts, traits] = left if min(left, default=0) > 0 else ()
         return left
 

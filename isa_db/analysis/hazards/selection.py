@@ -6,17 +6,19 @@ from operator import attrgetter, or_
 
 from isa_db.analysis import register_sets as sets
 from isa_db.analysis.steps import Step
-from isa_db.codec.instruction import OperandValue
-from isa_db.isa.machine import Machine
+from isa_db.codec.instruction import OperandValue, RegisterFile
 from isa_db.isa.memo import Memo
 
 EVERY_REGISTER = -1
+_LOW_HALVES = int("01" * sets.SGPRS.bit_length(), 2) & (sets.SGPRS | sets.whole(RegisterFile.TTMP) | sets.VCC)
 _FILES = {
     "": EVERY_REGISTER,
     "vgpr": sets.VGPRS,
     "agpr": sets.AGPRS,
     "vector": sets.VECTOR,
     "scalar": ~(sets.VECTOR | sets.EXEC | sets.SCC | sets.MODE),
+    "sgpr": sets.SGPRS | sets.whole(RegisterFile.TTMP),
+    "low_half": _LOW_HALVES,
     "vcc": sets.VCC,
     "exec": sets.EXEC,
     "m0": sets.M0,
@@ -33,19 +35,12 @@ _ACCESSES: dict[str, Callable[[Step], int]] = {
 # Operands alone, without the implicit registers
 _DIRECTIONS = {"inputs": attrgetter("is_read"), "results": attrgetter("is_written")}
 _HARDWARE_REGISTER = "hwreg"
+_LANE_MASK = "mask"
+_PAIRS = "pairs"
 
 
-class StepOperands(Memo[Step, list[OperandValue]]):
-    """Those of each step, which are slow to work out."""
-
-    def __init__(self, machine: Machine) -> None:
-        super().__init__(lambda step: step.instruction.operands)
-        self._machine = machine
-
-    def hardware_register(self, step: Step) -> int:
-        """The number of the one that s_getreg or s_setreg names."""
-        setting = next(each.value for each in self[step] if each.text.startswith(_HARDWARE_REGISTER))
-        return self._machine.counters[_HARDWARE_REGISTER]["id"].get(setting)
+StepOperands = Memo[Step, list[OperandValue]]
+"""Those of each step, which are slow to work out."""
 
 
 class RegisterChoice:
@@ -53,7 +48,8 @@ class RegisterChoice:
 
     def __init__(self, cell: str, operands: StepOperands) -> None:
         self._chosen, _, files = cell.partition(":")
-        self._files = reduce(or_, (_FILES[name] for name in files.split(",")))
+        self._files = reduce(or_, (_FILES[name] for name in files.split(",") if name != _PAIRS))
+        self._is_by_pairs = _PAIRS in files
         self._access = _ACCESSES.get(self._chosen, _ACCESSES["uses"])
         self._operands = operands
         self.is_hardware = self._chosen == _HARDWARE_REGISTER
@@ -64,12 +60,18 @@ class RegisterChoice:
         return EVERY_REGISTER if self.is_hardware else self._access(step) & self._files
 
     def all_of(self, step: Step) -> int:
-        return self.at_most(step) if self._chosen in _ACCESSES else reduce(or_, self.by_operand[step], 0)
+        chosen = self.at_most(step) if self._chosen in _ACCESSES else reduce(or_, self.by_operand[step], 0)
+        if not self._is_by_pairs:
+            return chosen
+        low_halves = (chosen | chosen >> 1) & _LOW_HALVES
+        return low_halves | low_halves << 1
 
     def _by_operand(self, step: Step) -> list[int]:
         """A set for each operand, and one for the implicit registers."""
         if self.is_hardware:
-            return [1 << self._operands.hardware_register(step)]
+            return [1 << step.instruction.settings.number(_HARDWARE_REGISTER)]
+        if self._chosen == _LANE_MASK:
+            return [step.registers_of("src2") & _FILES["scalar"] | step.sources & sets.VCC]
         wanted = self.at_most(step)
         masks = [sets.mask_of(each.register) & wanted for each in self._chosen_operands(step) if each.register]
         if self._chosen in _ACCESSES:

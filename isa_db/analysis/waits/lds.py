@@ -1,75 +1,83 @@
 """Waits that guard LDS and not a register. Addresses are unknown, so most of what can be said is a warning."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 
-from isa_db.analysis.finding import Finding, RuleName, Severity
+from isa_db.analysis.finding import Action, Finding, RuleName, Severity
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Step
 from isa_db.analysis.waits.transfers import Transfer
 from isa_db.isa.counters import Guard, WaitCounter
 from isa_db.isa.effects import Effect
+from isa_db.isa.kinds import AccessKind, Memory
 
 
 def check_lds(routine: Routine, transfers: Mapping[Step, Transfer]) -> Iterator[Finding]:
-    """At most one finding of each kind."""
-    stores = {
-        step: transfer.raises[0].counter for step, transfer in transfers.items() if transfer.raises and _stores(step)
-    }
-    copies = {
-        step: each.counter
-        for step, transfer in transfers.items()
-        for each in transfer.raises
-        if each.guards == Guard.LDS
-    }
-    if stores and Effect.SIGNALS_BARRIER in routine.effects:
-        yield from _Paths(routine, transfers, stores).before_barrier()
-    if copies:
-        yield from _Paths(routine, transfers, copies).before_load(has_other_data=bool(stores) or routine.is_function)
-
-
-def _stores(step: Step) -> bool:
-    return "DS" in step.flags and "MayStore" in step.flags and "GWS" not in step.flags
-
-
-def _loads(step: Step) -> bool:
-    return "DS" in step.flags and "MayLoad" in step.flags and bool(step.writes)
-
-
-def _is_barrier(step: Step) -> bool:
-    return step.effect == Effect.SIGNALS_BARRIER
+    accesses: dict[WaitCounter, set[Step]] = defaultdict(set)
+    copies: dict[WaitCounter, set[Step]] = defaultdict(set)  # from memory into LDS
+    loads, stores = set(), set()
+    for step, transfer in transfers.items():
+        if (
+            (access := transfer.access)
+            and access.memory == Memory.LDS
+            and transfer.raises[0].guards == Guard.COMPLETION
+        ):
+            accesses[transfer.raises[0].counter].add(step)
+            loads |= {step} if access.returns else set()
+            stores |= {step} if access.access != AccessKind.LOAD else set()
+        for each in transfer.raises:
+            if each.guards == Guard.LDS:
+                copies[each.counter].add(step)
+    if (stores or copies) and Effect.SIGNALS_BARRIER in routine.effects:
+        for counter, steps in accesses.items():
+            yield from _Paths(routine, transfers, counter).to_barriers(steps, stores)
+    has_other_data = bool(stores) or len(copies) > 1 or routine.is_function
+    for counter, steps in copies.items():
+        yield from _Paths(routine, transfers, counter).to_loads(steps, loads, has_other_data)
 
 
 class _Paths:
-    """Those that start at the accesses of one counter which write to LDS."""
+    """Those on which nothing waits for one counter."""
 
-    def __init__(self, routine: Routine, transfers: Mapping[Step, Transfer], writers: dict[Step, WaitCounter]) -> None:
+    def __init__(self, routine: Routine, transfers: Mapping[Step, Transfer], counter: WaitCounter) -> None:
         self._routine = routine
-        self._transfers = transfers
-        self._counter = next(writers[step] for step in routine.steps if step in writers)
-        self._starts = [index for index, step in enumerate(routine.steps) if writers.get(step) == self._counter]
+        self._counter = counter
+        self._waits = {step for step, each in transfers.items() if each.waits.get(counter, counter.most) < counter.most}
 
-    def before_barrier(self) -> Iterator[Finding]:
-        unwaited = self._reach(self._starts, stop=self._waits)
-        if (index := self._first(unwaited, _is_barrier)) is not None:
-            what = "lets other waves go on before {} is known to have written LDS"
-            yield self._finding(index, unwaited[index], what, Severity.WARNING)
+    def to_barriers(self, accesses: Collection[Step], stores: Collection[Step]) -> Iterator[Finding]:
+        steps = self._routine.steps
+        barriers = {step for step in steps if step.effect == Effect.SIGNALS_BARRIER}
+        # Stores come first, so that a finding names one where it can.
+        starts = sorted(self._indices(accesses), key=lambda index: steps[index] in stores)
+        for index, cause in sorted(self._reach(starts, self._waits | barriers).items()):
+            if steps[index] in barriers:
+                done, name = ("written", "barrier-store") if steps[cause] in stores else ("read", "barrier-load")
+                what = f"lets other waves go on before {{}} is known to have {done} LDS"
+                yield self._finding(index, cause, what, Severity.WARNING, name)
 
-    def before_load(self, has_other_data: bool) -> Iterator[Finding]:
-        """A load is surely wrong if it comes before every wait, and nothing else writes LDS."""
-        unwaited = self._reach(self._starts, stop=self._waits)
-        if (index := self._first(unwaited, _loads)) is None:
-            return
-        waits = [each for each in unwaited if self._waits(self._routine.steps[each])]
-        is_unsure = has_other_data or index in self._reach(waits, stop=lambda step: False)
-        what = "reads LDS before {} is known to have written it" + "; that is safe at other addresses" * is_unsure
-        yield self._finding(index, unwaited[index], what, Severity.WARNING if is_unsure else Severity.ERROR)
+    def to_loads(self, copies: Collection[Step], loads: set[Step], has_other_data: bool) -> Iterator[Finding]:
+        """A load is surely wrong if it comes before every wait, and nothing else writes LDS.
 
-    def _waits(self, step: Step) -> bool:
-        transfer = self._transfers.get(step)
-        return transfer is not None and transfer.waits.get(self._counter, self._counter.most) < self._counter.most
+        One that follows an earlier wait is how a loop works on two buffers, so only the first of those is reported.
+        """
+        steps = self._routine.steps
+        unwaited = self._reach(self._indices(copies), self._waits | loads)
+        after_a_wait = self._reach(self._indices(self._waits), ())
+        early = sorted(index for index in unwaited if steps[index] in loads)
+        what = "reads LDS before {} is known to have written it"
+        doubted = f"{what}; that is safe at other addresses"
+        for index in early:
+            if index not in after_a_wait:
+                text, severity = (doubted, Severity.WARNING) if has_other_data else (what, Severity.ERROR)
+                yield self._finding(index, unwaited[index], text, severity, "lds-copy")
+        for index in [index for index in early if index in after_a_wait][:1]:
+            yield self._finding(index, unwaited[index], doubted, Severity.WARNING, "lds-copy")._replace(edit=None)
 
-    def _reach(self, starts: list[int], stop: Callable[[Step], bool]) -> dict[int, int]:
-        """The steps that follow these, up to and with those that stop a path, each with one that it follows."""
+    def _indices(self, steps: Collection[Step]) -> list[int]:
+        return [index for index, step in enumerate(self._routine.steps) if step in steps]
+
+    def _reach(self, starts: list[int], stops: Collection[Step]) -> dict[int, int]:
+        """The steps that follow these, up to and with those that stop a path, each with the last that it follows."""
         graph, steps = self._routine.graph, self._routine.steps
         jumps = graph.onward(graph.blocks)
         reached: dict[int, int] = {}
@@ -79,13 +87,18 @@ class _Paths:
                 index = unseen.pop()
                 following = [each for each in jumps.get(index, [index + 1]) if each not in reached]
                 reached.update(dict.fromkeys(following, start))
-                unseen += (each for each in following if not stop(steps[each]))
+                unseen += (each for each in following if steps[each] not in stops)
         return reached
 
-    def _first(self, indices: Iterable[int], holds: Callable[[Step], bool]) -> int | None:
-        return min((index for index in indices if holds(self._routine.steps[index])), default=None)
-
-    def _finding(self, index: int, cause: int, what: str, severity: Severity) -> Finding:
+    def _finding(self, index: int, cause: int, what: str, severity: Severity, name: str) -> Finding:
         routine = self._routine
-        message = f"{routine.steps[index].mnemonic} {what.format(routine.mention(cause, index))}"
-        return routine.finding(RuleName.WAIT, index, message, self._counter.wait(), cause=cause, severity=severity)
+        return routine.finding(
+            RuleName.WAIT,
+            index,
+            f"{routine.steps[index].mnemonic} {what.format(routine.mention(cause, index))}",
+            self._counter.wait(),
+            cause=cause,
+            severity=severity,
+            hazard=name,
+            action=Action.INSERT_BEFORE,
+        )

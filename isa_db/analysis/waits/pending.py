@@ -1,9 +1,10 @@
 """The accesses that may not have completed at one point of a routine."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from math import inf
 from typing import NamedTuple
 
+from isa_db.analysis.steps import Step
 from isa_db.analysis.waits.transfers import Hold, Queue, Transfer
 from isa_db.isa.counters import Guard, WaitCounter
 
@@ -22,79 +23,127 @@ class Conflict(NamedTuple):
     wait: int  # the highest count that ends the hold
 
 
+class _Line:
+    """The holds of one queue. Each keeps what the clock showed at its start, so that one tick ages them all."""
+
+    __slots__ = ("clock", "holds")
+
+    def __init__(self) -> None:
+        self.clock = 0
+        self.holds: dict[Hold, tuple[int, int]] = {}
+
+    def age(self, hold: Hold) -> int:
+        return self.clock - self.holds[hold][0]
+
+    def as_old_as(self, age: int) -> list[Hold]:
+        latest = self.clock - age
+        return [hold for hold, (start, _) in self.holds.items() if start <= latest]
+
+
 class Pending:
-    def __init__(self, holds: Holds) -> None:
-        self.holds = dict(holds)
-        self.unreadable = self.unwritable = 0  # the registers of all holds, for a quick test
-        self._summarize(self.holds)
+    """A cautious one relies on no more than LLVM does."""
+
+    def __init__(self, holds: Holds, is_cautious: bool) -> None:
+        self._is_cautious = is_cautious
+        self._lines = defaultdict[Queue, _Line](_Line)
+        for hold, (age, cause) in holds.items():
+            self._lines[hold.queue].holds[hold] = -age, cause
+        # For a quick test, these have at least the registers of all holds.
+        self.unreadable = self.unwritable = self.alu_results = 0
+        self._summarize(holds)
+
+    @property
+    def holds(self) -> Holds:
+        return {
+            hold: (line.clock - start, cause)
+            for line in self._lines.values()
+            for hold, (start, cause) in line.holds.items()
+        }
 
     def conflicts(self, reads: int, writes: int, transfer: Transfer | None) -> Iterator[Conflict]:
-        for hold, (age, cause) in self.holds.items():
-            registers = hold.registers & reads if hold.is_result else 0
-            if hold.registers & writes and not (transfer and _stays_behind(transfer, hold)):
-                registers |= hold.registers & writes
-            if registers:
-                yield Conflict(hold, cause, registers, min(age, hold.raised.counter.most - 1))
+        for line in self._lines.values():
+            for hold, (start, cause) in line.holds.items():
+                if not hold.registers & (reads | writes):
+                    continue
+                if hold.raised.guards == Guard.ALU_RESULT and not (transfer and transfer.is_exposed):
+                    continue
+                registers = hold.registers & reads if hold.is_result else 0
+                if not (transfer and self._stays_behind(transfer, hold)):
+                    registers |= hold.registers & writes
+                if registers:
+                    yield Conflict(hold, cause, registers, min(line.clock - start, hold.raised.counter.most - 1))
+
+    def tighten(self) -> None:
+        """Takes the registers of holds that have ended out of the quick test."""
+        self.unreadable = self.unwritable = self.alu_results = 0
+        for line in self._lines.values():
+            self._summarize(line.holds)
 
     def wait(self, counts: Mapping[WaitCounter, int]) -> None:
-        self.end(hold for hold, (age, _) in self.holds.items() if age >= counts.get(hold.raised.counter, age + 1))
+        lines = [(line, counts[counter]) for (counter, _), line in self._lines.items() if counter in counts]
+        self.end([hold for line, count in lines for hold in line.as_old_as(count)])
 
-    def end(self, holds: Iterable[Hold]) -> None:
-        if not (ended := list(holds)):
-            return
-        for hold in ended:
-            del self.holds[hold]
-        if any(hold.releases for hold in ended):
-            self._release()
-        self.unreadable = self.unwritable = 0
-        self._summarize(self.holds)
+    def end(self, holds: list[Hold]) -> None:
+        """An access that has completed has been through its earlier stages, as have those before it in their queue."""
+        released = [hold.releases for hold in holds if hold.releases]
+        for hold in holds:
+            del self._lines[hold.queue].holds[hold]
+        if released and self._is_cautious and self._has_store():
+            released = [hold for hold in released if hold.raised.guards != Guard.REPLAY]
+        for hold in released:
+            if hold in (line := self._lines[hold.queue]).holds:
+                self.end([hold, *(line.as_old_as(line.age(hold) + 1) if hold.raised.in_order else ())])
 
-    def issue(self, transfer: Transfer, index: int, writes: int) -> None:
+    def issue(self, transfer: Transfer, index: int, step: Step) -> None:
         if transfer.replays:
-            self._translate(transfer.replays, writes)
-        holds = self.holds
-        if queues := transfer.queues:
-            for hold, (age, cause) in holds.items():
-                if hold.queue in queues:
-                    holds[hold] = age + 1, cause
+            self._translate(transfer.replays, step.writes)
+        if transfer.is_alu:
+            self._follow(transfer.queues[0], step.uses)
+        for queue in transfer.queues:
+            self._lines[queue].clock += 1
         for hold in transfer.holds:
-            holds[hold] = 0, index
+            line = self._lines[hold.queue]
+            line.holds[hold] = line.clock + (hold.raised.lag or 0), index
         self._summarize(transfer.holds)
-        if full := {each.counter: each.counter.most for each in transfer.raises if each.counter.stalls}:
-            self.wait(full)
+        # A counter cannot exceed its width: the access that would raise it further waits for the oldest one.
+        for queue in transfer.queues:
+            if queue[0].stalls or not self._is_cautious:
+                self.end(self._lines[queue].as_old_as(queue[0].most))
+
+    def _follow(self, queue: Queue, registers: int) -> None:
+        """Even in expert mode, a VALU instruction waits for the results of the VALU's other units."""
+        for other, line in list(self._lines.items()):
+            if other[0] == queue[0] and other != queue:
+                self.end([hold for hold in line.holds if hold.registers & registers])
 
     def _translate(self, queue: Queue, writes: int) -> None:
         """Translations drain between scalar and vector accesses, and before a load overwrites a source."""
-        replays = self._replays()
-        youngest = min((age for hold, age in replays.items() if hold.registers & writes), default=inf)
-        self.end(hold for hold, age in replays.items() if hold.queue != queue or age >= youngest)
+        for other, line in list(self._lines.items()):
+            if other == queue:
+                if ages := [line.age(hold) for hold in line.holds if hold.registers & writes]:
+                    self.end(line.as_old_as(min(ages)))
+            elif other[0] == queue[0]:
+                self.end(list(line.holds))
 
-    def _release(self) -> None:
-        """What has completed is translated, with all before it. LLVM relies on that only while no store is pending."""
-        incomplete = {hold.releases for hold in self.holds}
-        storing = {hold.releases.queue for hold in self.holds if hold.releases and not hold.registers}
-        replays = {hold: age for hold, age in self._replays().items() if hold.queue not in storing}
-        youngest = min((age for hold, age in replays.items() if hold not in incomplete), default=inf)
-        for hold, age in replays.items():
-            if hold not in incomplete or age > youngest:
-                del self.holds[hold]
+    def _has_store(self) -> bool:
+        return any(hold.is_store and hold.is_result for line in self._lines.values() for hold in line.holds)
 
-    def _replays(self) -> dict[Hold, int]:
-        """With their ages."""
-        return {hold: age for hold, (age, _) in self.holds.items() if hold.raised.guards == Guard.REPLAY}
+    def _stays_behind(self, transfer: Transfer, hold: Hold) -> bool:
+        """Whether the hardware keeps the access's write after what the hold is for."""
+        if hold.raised.guards == Guard.REPLAY:
+            return transfer.replays is not None and (hold.raised.in_order or transfer.replays != hold.queue)
+        if hold.raised.guards == Guard.VGPR_SOURCES:
+            return not self._is_cautious and hold.queue in transfer.queues
+        return transfer.write_order is not None and transfer.write_order == hold.raised.write_order
 
     def _summarize(self, holds: Iterable[Hold]) -> None:
         for hold in holds:
+            if hold.raised.guards == Guard.ALU_RESULT:
+                self.alu_results |= hold.registers
+                continue
             self.unwritable |= hold.registers
             if hold.is_result:
                 self.unreadable |= hold.registers
-
-
-def _stays_behind(transfer: Transfer, hold: Hold) -> bool:
-    """Whether the hardware keeps the access's write after what the hold is for."""
-    if hold.raised.guards == Guard.REPLAY:
-        return transfer.replays is not None and (hold.raised.in_order or transfer.replays != hold.queue)
-    return transfer.write_order is not None and transfer.write_order == hold.raised.write_order
 
 
 def merge(into: Holds, other: Holds) -> bool:

@@ -1,116 +1,93 @@
-"""Following every path through a routine, and reporting each use that comes before its wait."""
+"""Reporting each use that comes before its wait: first what the hardware needs, then what else LLVM asks for."""
 
-from collections.abc import Iterator, Mapping
-from heapq import heappop, heappush
-from itertools import chain
+from collections.abc import Iterator
+from functools import partial
 from operator import attrgetter
-from typing import NamedTuple
 
-from isa_db.analysis.finding import Finding, RuleName, Severity
-from isa_db.analysis.flow import BasicBlock
-from isa_db.analysis.register_sets import SCC, names_of
+from isa_db.analysis.finding import Action, Finding, RuleName, Scrutiny, Severity
+from isa_db.analysis.modes import Modes
+from isa_db.analysis.register_sets import names_of
 from isa_db.analysis.routine import Routine
-from isa_db.analysis.steps import Step
+from isa_db.analysis.waits.faults import Fault, FaultSearch
 from isa_db.analysis.waits.lds import check_lds
-from isa_db.analysis.waits.pending import Conflict, Holds, Pending, merge
-from isa_db.analysis.waits.transfers import Transfer, Transfers, as_llvm_counts
+from isa_db.analysis.waits.pending import Conflict
+from isa_db.analysis.waits.transfers import Circumstances, Transfers, as_llvm_counts
 from isa_db.codec.codec import Codec
-from isa_db.isa.counters import Counters, Guard, WaitCounter, wait_lines
-from isa_db.isa.effects import Effect
+from isa_db.isa.counters import Counters, Guard, wait_lines
+from isa_db.isa.memo import Memo
 
 _MISCOUNT = "; LLVM counts loads into LDS in this counter, and the manuals do not"
-
-
-class _Fault(NamedTuple):
-    at: int
-    conflicts: list[Conflict]
+_CAUTION = "; only LLVM asks for this wait"
+_CHECK_NAMES = {Guard.REPLAY: "replay", Guard.ALU_RESULT: "expert-result", Guard.VGPR_SOURCES: "expert-source"}
 
 
 class WaitRule:
-    def __init__(self, codec: Codec) -> None:
-        counters = Counters(codec.machine.catalog, codec.machine.configuration)
-        self._transfers = {is_split: Transfers(counters, has_lds=not is_split) for is_split in (False, True)}
+    def __init__(self, codec: Codec, scrutiny: Scrutiny) -> None:
+        self._scrutiny = scrutiny
+        self._counters = Counters(codec.machine.catalog, codec.machine.configuration)
+        self._modes = Modes(codec.machine)
+        self._transfers = Memo(partial(Transfers, codec.machine, self._counters))
 
     def check(self, routine: Routine) -> Iterator[Finding]:
-        transfers = self._transfers[routine.is_split].of(set(routine.steps))
-        faults = list(_find_faults(routine, transfers))
-        if faults and (miscounted := as_llvm_counts(transfers)):
-            sure = list(_find_faults(routine, transfers | miscounted))
-            places = {fault.at for fault in sure}
-            if doubted := next((fault for fault in faults if fault.at not in places), None):
-                finding = _finding(routine, doubted)
-                yield finding._replace(severity=Severity.WARNING, message=finding.message + _MISCOUNT)
-            faults = sure
-        yield from (_finding(routine, fault) for fault in faults)
-        yield from check_lds(routine, transfers)
+        scrutiny = self._scrutiny
+        search = self.search(routine, is_cautious=scrutiny.strict)
+        faults, doubted = _sure_and_doubted(search)
+        yield from (_finding(routine, fault, Severity.ERROR) for fault in faults)
+        yield from (_finding(routine, fault, Severity.WARNING, _MISCOUNT) for fault in doubted)
+        if scrutiny.notes and not scrutiny.strict:
+            known = {fault.at for fault in faults + doubted}
+            demands, _ = _sure_and_doubted(self.search(routine, is_cautious=True))
+            yield from (_finding(routine, each, Severity.NOTE, _CAUTION) for each in demands if each.at not in known)
+        yield from check_lds(routine, search.transfers)
+
+    def search(self, routine: Routine, is_cautious: bool) -> FaultSearch:
+        """A counter with a setting matters only where the routine makes that. LLVM always guards against a replay."""
+        unchecked, counters = {}, set()
+        for counter in self._counters.by_name.values():
+            if not counter.setting:
+                continue
+            if is_cautious and counter not in self._counters.for_experts:
+                counters.add(counter)
+            elif steps := self._modes.where(routine, counter.setting):
+                counters.add(counter)
+                unchecked[counter] = steps
+        transfers = self._transfers[Circumstances(not routine.is_split, frozenset(counters), is_cautious)]
+        return FaultSearch(routine, transfers.of(set(routine.steps)), unchecked, is_cautious)
 
 
-def _find_faults(routine: Routine, transfers: Mapping[Step, Transfer]) -> Iterator[_Fault]:
-    """Runs each block again until nothing new arrives at any. Its last run has seen every path."""
-    blocks, order = routine.graph.blocks, routine.graph.order
-    rank = {number: position for position, number in enumerate(order)}
-    arriving: list[Holds] = [{} for _ in blocks]
-    faults: list[list[_Fault]] = [[] for _ in blocks]
-    heap, queued = list(range(len(order))), set(order)
-    while heap:
-        number = order[heappop(heap)]
-        queued.remove(number)
-        pending = Pending(arriving[number])
-        faults[number] = list(_run(routine, transfers, blocks[number], pending))
-        for successor in blocks[number].successors:
-            if merge(arriving[successor], pending.holds) and successor not in queued:
-                queued.add(successor)
-                heappush(heap, rank[successor])
-    return chain.from_iterable(faults)
+def _sure_and_doubted(search: FaultSearch) -> tuple[list[Fault], list[Fault]]:
+    """A doubted fault is none if loads into LDS are counted as LLVM counts them."""
+    faults = search.faults()
+    if not faults or not (miscounted := as_llvm_counts(search.transfers)):
+        return faults, []
+    sure = search._replace(transfers={**search.transfers, **miscounted}).faults()
+    places = {fault.at for fault in sure}
+    return sure, [fault for fault in faults if fault.at not in places]
 
 
-def _run(routine: Routine, transfers: Mapping[Step, Transfer], block: BasicBlock, pending: Pending) -> Iterator[_Fault]:
-    """Goes on after a fault as if it were mended, so that one missing wait is one finding."""
-    for index, step in enumerate(routine.steps[block.start : block.stop], block.start):
-        if not pending.holds and step not in transfers:
-            continue
-        transfer = transfers.get(step)
-        if transfer and transfer.waits:
-            pending.wait(transfer.waits)
-        if step.effect and step.effect == Effect.WAITS_AT_BARRIER:  # it answers a signal before it completes
-            pending.end(hold for hold in pending.holds if hold.registers == SCC)
-        reads = pending.unreadable if step.flow and routine.returns_at(index) else step.sources
-        is_suspect = reads & pending.unreadable or step.writes & pending.unwritable
-        if is_suspect and (conflicts := _mend(pending, reads, step.writes, transfer)):
-            yield _Fault(index, conflicts)
-        if transfer and transfer.raises:
-            pending.issue(transfer, index, step.writes)
-
-
-def _mend(pending: Pending, reads: int, writes: int, transfer: Transfer | None) -> list[Conflict]:
-    """Waits for results first, since that may also end the holds on their sources."""
-    results = [each for each in pending.conflicts(reads, writes, transfer) if each.hold.is_result]
-    pending.wait(_counts(results))
-    sources = list(pending.conflicts(reads, writes, transfer))
-    pending.wait(_counts(sources))
-    return results + sources
-
-
-def _counts(conflicts: list[Conflict]) -> dict[WaitCounter, int]:
-    counts: dict[WaitCounter, int] = {}
-    for conflict in conflicts:
-        counter = conflict.hold.raised.counter
-        counts[counter] = min(conflict.wait, counts.get(counter, conflict.wait))
-    return counts
-
-
-def _finding(routine: Routine, fault: _Fault) -> Finding:
-    conflict = min(fault.conflicts, key=attrgetter("wait"))
-    fix = "\n".join(wait_lines(_counts(fault.conflicts)))
-    return routine.finding(RuleName.WAIT, fault.at, _message(routine, fault.at, conflict), fix, cause=conflict.cause)
+def _finding(routine: Routine, fault: Fault, severity: Severity, remark: str = "") -> Finding:
+    """It is named for a conflict that holds in every mode, if it has one, so that --ignore hides none of those."""
+    general = [each for each in fault.conflicts if not each.hold.raised.counter.setting]
+    conflict = min(general or fault.conflicts, key=attrgetter("wait"))
+    return routine.finding(
+        RuleName.WAIT,
+        fault.at,
+        _message(routine, fault.at, conflict) + remark,
+        "\n".join(wait_lines(fault.counts)),
+        cause=conflict.cause,
+        severity=severity,
+        hazard=_CHECK_NAMES.get(conflict.hold.raised.guards),
+        action=Action.INSERT_BEFORE,
+    )
 
 
 def _message(routine: Routine, index: int, conflict: Conflict) -> str:
     step, raised = routine.steps[index], conflict.hold.raised
     cause = routine.mention(conflict.cause, index)
+    mode = ", in expert scheduling mode" * (raised.guards in (Guard.ALU_RESULT, Guard.VGPR_SOURCES))
     if not conflict.hold.is_result:
         still = "be run again with it" if raised.guards == Guard.REPLAY else "have to read it"
-        return f"{step.mnemonic} overwrites {names_of(conflict.registers)} while {cause} may still {still}"
+        return f"{step.mnemonic} overwrites {names_of(conflict.registers)} while {cause} may still {still}{mode}"
     if routine.returns_at(index):
         use = f"returns with {names_of(conflict.registers)}"
     elif read := conflict.registers & step.sources:
@@ -118,4 +95,4 @@ def _message(routine: Routine, index: int, conflict: Conflict) -> str:
     else:
         use = f"overwrites {names_of(conflict.registers)}"
     order = "" if raised.in_order else f"; it completes out of order, so {raised.counter.name} must reach 0"
-    return f"{step.mnemonic} {use} before {cause} is known to have written it{order}"
+    return f"{step.mnemonic} {use} before {cause} is known to have written it{mode}{order}"

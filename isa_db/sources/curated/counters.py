@@ -18,6 +18,7 @@ def expand(scope: RuleScope) -> Expansion:
     return {
         "wait_counter": counters,
         "raised_counter": list(_raises(scope, having)),
+        "expert_counter": scope.every_rule(read_table("counters/expert")),
         "counter_wait": list(_waits(scope, having)),
     }
 

@@ -1,4 +1,4 @@
-"""The pairs of instructions that must be kept apart, from data/hazards."""
+"""What the hardware does not check by itself, from data/hazards."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,24 +10,43 @@ from isa_db.tsv import Row, read_table
 
 TARGETS = ("amdgpu",)
 
+_ANY = "any"
+_WAIT_STATE = "wait_state"
+_CASE_CELLS = "name", "gpus", "first", "second", "count", "unit"
 # A table of rules has only those of these columns that it uses.
-_OPTIONAL_CELLS = dict.fromkeys(["relation", "replaced_by", "through", "bounded_by", "is_for_xnack", "fix"], "")
+_OPTIONAL_CELLS = dict.fromkeys(
+    [
+        *("or_after", "relation", "replaced_by", "excused_by", "through", "bounded_by", "is_for_xnack", "fix"),
+        *("primed_by", "primed_registers", "unprimed_by"),
+    ],
+    "",
+)
 
 
 def expand(scope: RuleScope) -> Expansion:
     kinds = {row["kind"]: row["description"] for row in read_table("hazards/kinds") if row["description"]}
     members = list(_members(scope))
-    modes_of_kind: dict[str, set[int]] = defaultdict(set)
+    modes_of_kind: dict[str, frozenset[int]] = defaultdict(frozenset, {_ANY: scope.modes("")})
     for kind, modes in {(member["kind"], member["modes"]) for member in members}:
         modes_of_kind[kind] |= modes
     hazards = [
         row | {"modes": modes}
-        for rule in read_table("hazards/rules")
-        for row in _pairs(_OPTIONAL_CELLS | rule, kinds)
-        if (modes := scope.modes(rule["gpus"]) & modes_of_kind[row["first"]] & modes_of_kind[row["second"]])
+        for case in _cases()
+        for row in _pairs(case, kinds)
+        if (modes := scope.modes(case["gpus"]) & modes_of_kind[row["first"]] & modes_of_kind[row["second"]])
     ]
-    described = [{"name": name, "description": description} for name, description in kinds.items()]
-    return {"hazard_kind": described, "hazard_member": members, "hazard": hazards}
+    restrictions = [
+        {**rule, "modes": modes}
+        for rule in read_table("hazards/restrictions")
+        if (modes := scope.modes(rule["gpus"]) & modes_of_kind[rule["kind"]])
+    ]
+    return {
+        "hazard_kind": [{"name": name, "description": description} for name, description in kinds.items()],
+        "hazard_member": members,
+        "hazard": hazards,
+        "restriction": restrictions,
+        "clause_member": scope.first_rules(read_table("hazards/clause_types")),
+    }
 
 
 def _members(scope: RuleScope) -> Iterator[CuratedRow]:
@@ -40,42 +59,40 @@ def _members(scope: RuleScope) -> Iterator[CuratedRow]:
         return frozenset(mode for mode, processor in enumerate(processors) if processor in found)
 
     for row in scope.every_rule(read_table("hazards/kinds")):
-        if row["extension"]:
-            forms = (each for each in scope.records[row["mnemonic"]] if each.extension == row["extension"])
-            row["modes"] &= modes_of(forms)
+        if row["condition"].startswith("extension="):
+            extension = row["condition"].split()[0].partition("=")[2]
+            row["modes"] &= modes_of(each for each in scope.records[row["mnemonic"]] if each.extension == extension)
         if row["modes"]:
-            yield row | {"modes": widened(row["modes"])}
+            yield row | {"modes": widened(row["modes"]), "pattern": None, "bits": None}
 
 
-def _pairs(rule: Row, kinds: dict[str, str]) -> Iterator[CuratedRow]:
-    """A row for each first kind of the rule with each second one."""
-    firsts = rule["first"].split()
-    with_needs = zip(firsts, _needs_of_each(rule["needs"], len(firsts)), strict=True)
-    for (first, needs), second in product(with_needs, rule["second"].split()):
+def _cases() -> Iterator[Row]:
+    """A row without a description takes what it leaves out from the row above."""
+    rule: Row = {}
+    for row in read_table("hazards/rules"):
+        rule = _OPTIONAL_CELLS | row if row["description"] else rule
+        yield rule | {column: row[column] for column in _CASE_CELLS}
+
+
+def _pairs(case: Row, kinds: dict[str, str]) -> Iterator[CuratedRow]:
+    """A row for each first kind of the case with each second one."""
+    alternatives = [term.split() for term in case["or_after"].split(",") if term]
+    needs = [[case["count"], case["unit"]], *alternatives]
+    for first, second in product(case["first"].split(), case["second"].split()):
         article = "an" if kinds[first].startswith("8") else "a"
-        first_need = needs.partition(",")[0]
         yield {
-            **rule,
+            **case,
             "first": first,
             "second": second,
-            "relation": rule["relation"] or "overlap",
-            "needs": needs,
-            "wait_states": first_need if first_need.isdigit() else None,
-            "requirement": ", or ".join(_in_words(term, kinds) for term in needs.split(", ")),
-            "description": rule["description"].format(first=f"{article} {kinds[first]}"),
+            "relation": case["relation"] or "overlap",
+            "needs": ", ".join(count if unit == _WAIT_STATE else f"{count} {unit}" for count, unit in needs),
+            "wait_states": case["count"] if case["unit"] == _WAIT_STATE else None,
+            "requirement": ", or ".join(_in_words(count, unit, kinds) for count, unit in needs),
+            "description": case["description"].format(first=f"{article} {kinds[first]}"),
         }
 
 
-def _needs_of_each(needs: str, count: int) -> list[str]:
-    """`4 8 valu` for two kinds gives `4 valu` and `8 valu`."""
-    words = needs.split()
-    if count > 1 and all(word.isdigit() for word in words[:count]):
-        return [" ".join([number, *words[count:]]) for number in words[:count]]
-    return [needs] * count
-
-
-def _in_words(term: str, kinds: dict[str, str]) -> str:
-    count, _, kind = term.partition(" ")
-    if kind.startswith("!"):
-        return f"{count} instruction that is no {kinds[kind[1:]]}"
-    return f"{count} {kinds[kind] if kind else 'wait state'}{'' if count == '1' else 's'}"
+def _in_words(count: str, unit: str, kinds: dict[str, str]) -> str:
+    if unit.startswith("!"):
+        return f"{count} instruction that is no {kinds[unit[1:]]}"
+    return f"{count} {'wait state' if unit == _WAIT_STATE else kinds[unit]}{'' if count == '1' else 's'}"

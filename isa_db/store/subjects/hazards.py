@@ -1,10 +1,17 @@
-"""The pairs of instructions that the hardware does not keep apart by itself."""
+"""What the hardware does not check by itself: pairs of instructions, single ones and clauses."""
 
 from sqlalchemy.orm import Mapped
 
 from isa_db.store.models import Entity, doc, index_by
-from isa_db.store.subjects import WhereItHolds, on_each_gpu
+from isa_db.store.subjects import OfMnemonic, WhereItHolds, on_each_gpu
 from isa_db.store.view import GPU, Column, described, once_per_gpu, rows_of, view
+
+_SEVERITY = (
+    "error: the hardware can give a wrong result. warning: a manual asks for it, and compiled code or AMD's own "
+    "kernels may do without. note: a compiler's caution."
+)
+_ORIGIN = "Who states it: AMD's manual, LLVM or Mesa. `check --strict` makes an error of all that LLVM states."
+_DOUBT = "Where the sources differ, who asks for less."
 
 
 class HazardKind(Entity):
@@ -23,8 +30,9 @@ class HazardMember(Entity):
     kind: Mapped[str]
     mnemonic: Mapped[str]
     mode_set_id: Mapped[WhereItHolds]
-    pattern: Mapped[str | None] = doc("A regular expression that the printed instruction must match.")
-    bits: Mapped[str | None] = doc("MASK=VALUE, which its first word must match.")
+    pattern: Mapped[str | None] = doc("Always NULL: see `condition`.")
+    bits: Mapped[str | None] = doc("Always NULL: see `condition`.")
+    condition: Mapped[str | None] = doc("What its modifiers and operands must be: gds, cbsz:2|3|4, register=mode.")
 
 
 class Hazard(Entity):
@@ -48,12 +56,37 @@ class Hazard(Entity):
     bounded_by: Mapped[str | None] = doc("An operand of the second instruction that lowers the last count.")
     is_for_xnack: Mapped[bool]
     fix: Mapped[str | None] = doc("The instruction that mends it, where that is not s_nop.")
-    severity: Mapped[str] = doc(
-        "error, or warning where the manual asks for more than LLVM and compiled code may do without."
-    )
+    severity: Mapped[str] = doc(_SEVERITY)
     description: Mapped[str]
-    origin: Mapped[str] = doc("Who states it: AMD's manual, LLVM, or both.")
-    doubt: Mapped[str | None] = doc("Where the sources differ, who asks for less.")
+    origin: Mapped[str] = doc(_ORIGIN)
+    doubt: Mapped[str | None] = doc(_DOUBT)
+    excused_by: Mapped[str | None] = doc("A kind that ends the hazard by overwriting the registers, unknown to LLVM.")
+    primed_by: Mapped[str | None] = doc("A kind that must have read the registers at some time before the first.")
+    primed_registers: Mapped[str | None] = doc("Those of that instruction that matter.")
+    unprimed_by: Mapped[str | None] = doc("A kind that undoes all such reads.")
+
+
+class Restriction(Entity):
+    """What one instruction may not do, though it assembles."""
+
+    __tablename__ = "restriction"
+    name: Mapped[str]
+    mode_set_id: Mapped[WhereItHolds]
+    kind: Mapped[str] = doc("The instructions that it is about.")
+    registers: Mapped[str | None] = doc("Those that it may not use so. NULL: the kind itself is the fault.")
+    other_registers: Mapped[str | None] = doc("If given, `registers` are a fault only where they overlap these.")
+    severity: Mapped[str] = doc(_SEVERITY)
+    description: Mapped[str]
+    origin: Mapped[str] = doc(_ORIGIN)
+    doubt: Mapped[str | None] = doc(_DOUBT)
+
+
+class ClauseMember(OfMnemonic):
+    """A mnemonic that s_clause may cover."""
+
+    __tablename__ = "clause_member"
+    type: Mapped[str] = doc("A clause holds one type. `any` fits every clause, and so does `internal`, but not first.")
+    origin: Mapped[str]
 
 
 _RULE: list[Column | str] = [
@@ -63,7 +96,7 @@ _RULE: list[Column | str] = [
     Column("is_for_xnack", "y.is_for_xnack", "1 if it holds only for code that may run with XNACK on."),
     *described("y", Hazard, "origin doubt"),
     Column("first", "y.first", "The kind of the earlier instruction."),
-    Column("second", "y.second", "The kind of the later one."),
+    Column("second", "y.second", "The kind of the later one, or `any`."),
 ]
 
 VIEWS = [
@@ -88,9 +121,27 @@ VIEWS = [
         *_RULE,
         Column(
             "only_as",
-            "CASE WHEN coalesce(k.pattern, k.bits) IS NOT NULL THEN d.description END",
+            "CASE WHEN k.condition IS NOT NULL THEN d.description END",
             "Where only some forms of the instruction take part, which ones.",
         ),
+        *GPU,
+    ),
+    view(
+        "instruction_restrictions",
+        "What an instruction may not do, though it assembles, with a row for each mnemonic and GPU.",
+        f"""{rows_of("hazard_member", "k")} JOIN restriction y ON y.table_set_id = t.id AND y.kind = k.kind
+        {once_per_gpu("y.mode_set_id")}
+        AND EXISTS (SELECT 1 FROM mode_set_member WHERE mode_set_id = k.mode_set_id AND mode_id = m.id)""",
+        "k.mnemonic",
+        Column("rule", "y.name"),
+        *described("y", Restriction, "description severity origin doubt"),
+        *GPU,
+    ),
+    view(
+        "clause_types",
+        "The mnemonics that s_clause may cover, with a row for each GPU.",
+        on_each_gpu(ClauseMember),
+        *described("y", ClauseMember, "mnemonic type origin"),
         *GPU,
     ),
 ]
