@@ -38,6 +38,8 @@ NUMBER_TYPES = {
     "v2f32": NumberType(32, 32, "f32"),
     "i64": NumberType(64, 64, "f64"),
     "f64": NumberType(64, 64, "f64"),
+    "v2i64": NumberType(64, 64, "f64"),
+    "v2f64": NumberType(64, 64, "f64"),
 }
 
 
@@ -45,6 +47,7 @@ def operand_number_type(llvm_type: str) -> str | None:
     """The short name for an operand type such as OPERAND_REG_IMM_V2FP16."""
     last = llvm_type.removesuffix("_SPLAT").rpartition("_")[2].lower()
     name = last.replace("int", "i").replace("fp", "f").replace("kimm", "f")
+    name = name.removeprefix("v2") if name.endswith("64") else name  # a number stands for one element of such a pair
     return name if name in NUMBER_TYPES else None
 
 

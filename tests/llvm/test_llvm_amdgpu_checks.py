@@ -1,18 +1,22 @@
-"""Extraction stops at a match table of another layout, and at anything that the curated tables leave unnamed."""
+"""Extraction stops at a match table of another layout, and notes what the curated tables leave unnamed."""
 
 import struct
 from types import SimpleNamespace
 
 import pytest
 
-from isa_db.errors import IsadbError
-from isa_db.sources.llvm.amdgpu import curated, facts, predicates, processors
+from isa_db.errors import IsadbError, IsadbWarning
+from isa_db.sources.llvm.amdgpu import curated, facts, predicates
 from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows
+from isa_db.sources.llvm.releases import RELEASES
 from isa_db.sources.records import Clause, Predicate, Record, TargetFlag
 
+ROW_START = RELEASES[23].match_row
+RAW = SimpleNamespace(llvm=SimpleNamespace(release=RELEASES[23]), records=[Record("MOV")])
 
-def row(mnemonic=0, record=1, predicate_set=1):
-    return struct.pack("<30H", mnemonic, record, 0, predicate_set, 7, 9, *[0] * 24)
+
+def row(mnemonic=0, record=1, predicate_set=1, classes=26):
+    return struct.pack(f"{ROW_START}{classes}H", mnemonic, record, 0, predicate_set, 7, 9, *[0] * (classes - 2))
 
 
 def sections(**changes):
@@ -23,11 +27,13 @@ def sections(**changes):
         "MatchTable2": row() + row(4, 0, 0),
         **changes,
     }
-    return {f".rodata._ZL{len(name)}{name}": data for name, data in tables.items() if data is not None}
+    return {f"_ZL{len(name)}{name}": data for name, data in tables.items() if data is not None}
 
 
-def test_match_rows():
-    assert read_match_rows(sections(), 2) == [RawRow("add", 1, (0, 2), (7, 9), 2), RawRow("sub", 0, (), (7, 9), 2)]
+@pytest.mark.parametrize("classes", [26, 28])
+def test_match_rows_of_any_length(classes):
+    rows = read_match_rows(sections(MatchTable2=row(classes=classes) + row(4, 0, 0, classes)), ROW_START, 2)
+    assert rows == [RawRow("add", 1, (0, 2), (7, 9), 2), RawRow("sub", 0, (), (7, 9), 2)]
 
 
 @pytest.mark.parametrize(
@@ -38,67 +44,49 @@ def test_match_rows():
         ({"MatchTable0": row() + bytes(2)}, "the size of a row differs"),
         ({"MatchTable0": row(mnemonic=8)}, "a number is out of range"),
         ({"MatchTable0": row(record=2)}, "a number is out of range"),
-        ({"MatchTable0": row(predicate_set=2)}, "a predicate set is out of range"),
+        ({"MatchTable0": row(predicate_set=2)}, "a number is out of range"),
         ({"MatchTable0": row(mnemonic=4) + row()}, "the mnemonics are not sorted"),
     ],
 )
 def test_another_layout_is_refused(change, cause):
     with pytest.raises(IsadbError, match=f"not laid out as expected: {cause}"):
-        read_match_rows(sections(**change), 2)
+        read_match_rows(sections(**change), ROW_START, 2)
 
 
-def test_a_witness_names_a_number(monkeypatch):
-    monkeypatch.setattr(curated, "read_curated", lambda _: [{"name": "vdst", "record": "MOV", "position": "1"}])
-    assert curated.name_by_witness("roles", {"MOV": [4, 5]}, [5])[5]["name"] == "vdst"
+@pytest.fixture
+def curated_rows(monkeypatch):
+    return lambda *rows: monkeypatch.setattr(curated, "read_table", lambda _: rows)
 
 
-@pytest.mark.parametrize(
-    ("numbers", "cause"),
-    [
-        ({"MOV": [4, 5, 6]}, r"roles.tsv has no row for LLVM's numbers \[6\]"),
-        ({"MOV": [4]}, "lacks the witness of src0"),
-        ({"ADD": [4, 5]}, "lacks the witness of vdst"),
-        ({"MOV": [4, 4]}, "src0 and vdst name one number"),
-    ],
-)
-def test_witnesses_must_name_every_number_once(monkeypatch, numbers, cause):
-    rows = [{"name": name, "record": "MOV", "position": str(at)} for at, name in enumerate(["vdst", "src0"])]
-    monkeypatch.setattr(curated, "read_curated", lambda _: rows)
-    with pytest.raises(IsadbError, match=cause):
-        curated.name_by_witness("roles", numbers, [number for each in numbers.values() for number in each])
+def test_a_row_may_be_for_some_releases(curated_rows):
+    curated_rows(*({"llvm": cell} for cell in ("", "22", "23", "22+", "23+", "24+")))
+    assert [each["llvm"] for each in curated.read_curated(RAW, "roles")] == ["", "23", "22+", "23+"]
 
 
-def test_target_flags(monkeypatch):
-    rows = [{"name": "SALU", "set_in": "A", "clear_in": "B"}]
-    monkeypatch.setattr(facts, "read_curated", lambda _: rows)
+@pytest.mark.parametrize("numbers", [[4], [4, 4]])
+def test_a_row_without_a_witness_of_its_own_names_nothing(curated_rows, numbers):
+    curated_rows(*({"name": name, "record": "MOV", "position": str(at)} for at, name in enumerate(["vdst", "src0"])))
+    with pytest.warns(IsadbWarning, match="lacks or has changed: src0$"):
+        named = curated.name_by_witness(RAW, "roles", {"MOV": numbers})
+    assert {number: each["name"] for number, each in named.items()} == {4: "vdst"}
+
+
+def test_target_flags(curated_rows):
+    curated_rows({"name": "SALU", "set_in": "A", "clear_in": "B"})
 
     def name(**ts_flags):
-        return facts.name_target_flags([Record(record, ts_flags=bits) for record, bits in ts_flags.items()])
+        return facts.name_target_flags(RAW, [Record(record, ts_flags=bits) for record, bits in ts_flags.items()])
 
-    assert name(A=4, B=0) == [TargetFlag("SALU", 2)]
-    with pytest.raises(IsadbError, match="the witnesses of SALU leave 0x5"):
-        name(A=5, B=0)
-    with pytest.raises(IsadbError, match="lacks a flag of C"):
-        name(A=4, B=0, C=8)
-
-
-def test_predicates(monkeypatch):
-    dpp, sdwa = (Clause(("dpp",)),), (Clause(("sdwa",)),)
-    monkeypatch.setattr(predicates, "find_formulas", lambda *_: {0: dpp, 1: sdwa, 2: dpp})
-    rows = [{"name": "HasDPP", "formula": "dpp", "record": "MOV", "ours": ""}]
-    monkeypatch.setattr(predicates, "read_curated", lambda _: rows)
-
-    def name(*needed):
-        raw = SimpleNamespace(records=[Record("MOV")])
-        return predicates.name_predicates(raw, [RawRow("mov", 0, needed, (), 0)], [])
-
-    assert name(0) == {0: Predicate("HasDPP", dpp)}
-    with pytest.raises(IsadbError, match=r"no row for LLVM's numbers \[1\]"):
-        name(0, 1)
-    with pytest.raises(IsadbError, match="2 predicates fit the row of HasDPP"):
-        name(0, 2)
+    with pytest.warns(IsadbWarning, match="has no name: C$"):
+        assert name(A=4, B=0, C=8) == [TargetFlag("SALU", 2)]
+    with pytest.warns(IsadbWarning, match="do not leave one bit: SALU"):
+        assert name(A=0, B=0) == []
 
 
-def test_an_unlisted_processor():
-    with pytest.raises(IsadbError, match=r"processors\.tsv lacks gfx9999$"):
-        processors.list_modes(SimpleNamespace(processors=["generic", "tonga", "gfx803", "gfx9999"]))
+def test_a_predicate_without_a_row_is_named_for_its_formula(curated_rows, monkeypatch):
+    dpp, sdwa = (Clause(("dpp",)),), (Clause(("sdwa",), ("gfx9-insts",)),)
+    monkeypatch.setattr(predicates, "find_formulas", lambda *_: {0: dpp, 1: sdwa})
+    curated_rows({"name": "HasDPP", "formula": "dpp", "record": "MOV", "ours": ""})
+    with pytest.warns(IsadbWarning, match="named for their formulas"):
+        named = predicates.name_predicates(RAW, [RawRow("mov", 0, (0, 1), (), 0)], [])
+    assert named == {0: Predicate("HasDPP", dpp), 1: Predicate("Needs_sdwa_not_gfx9_insts", sdwa, False)}

@@ -98,7 +98,7 @@ def test_the_database_is_refused_before_llvm_is_looked_for(extract, isadb, tmp_p
 @pytest.mark.parametrize(
     ("version", "present", "cause"),
     [
-        (None, (), "llvm-config-22 was not found"),
+        (None, (), "llvm-config-22 or llvm-config was not found"),
         ("clang version 22", (), "is not llvm-config"),
         ("19.1.7", (), "is LLVM 19.1.7"),
         ("22.1.0", ("c++",), "needs a C++ compiler and LLVM's headers"),

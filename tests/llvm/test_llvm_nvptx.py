@@ -8,7 +8,7 @@ from isa_db.sources.snapshot import read_snapshot
 
 @pytest.fixture(scope="module")
 def nvptx():
-    return read_snapshot(snapshot_path("nvptx"))
+    return read_snapshot(snapshot_path("nvptx", 22))
 
 
 @pytest.mark.parametrize(

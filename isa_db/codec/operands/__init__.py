@@ -3,6 +3,7 @@
 from isa_db.codec.operands import (
     buffer_format,
     cache_policy,
+    events,
     graphics,
     halves,
     immediates,
@@ -17,6 +18,7 @@ from isa_db.codec.operands import (
 __all__ = [
     "buffer_format",
     "cache_policy",
+    "events",
     "graphics",
     "halves",
     "immediates",

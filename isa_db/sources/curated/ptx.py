@@ -1,17 +1,28 @@
 """From which target and version on PTX has each record, and how its suffixes are spelt."""
 
 import re
+from zlib import crc32
 
 from isa_db.sources.curated.scope import Expansion, RuleScope
+from isa_db.sources.records import Record
 from isa_db.tsv import read_table
 
 TARGETS = ("nvptx",)
 
 
+def requirement_key(record: Record) -> str:
+    """Its name in data/nvptx/requirements.tsv. Anonymous records are numbered anew in every build of LLVM, so they go
+    by a checksum of their syntax.
+    """
+    if not record.name.startswith("anonymous_"):
+        return record.name
+    places = "".join(f"{slot.prefix}{slot.assembler_class}" for slot in record.syntax or ())
+    return f"{crc32(f'{record.printed_name}{places}'.encode()):08x}"
+
+
 def expand(scope: RuleScope) -> Expansion:
     every = [row["name"] for row in read_table("nvptx/processors")]
-    known = {record.name for record in scope.tables.records}
-    rows = []
+    requirements = {}
     for rule in read_table("nvptx/requirements"):
         targets = rule["targets"].split()
         requirement = {
@@ -20,6 +31,8 @@ def expand(scope: RuleScope) -> Expansion:
             "only_targets": None if targets == every[every.index(targets[0]) :] else ", ".join(targets),
             "origin": "NVIDIA's ptxas",
         }
-        rows += [requirement | {"record": name} for name in rule["records"].split() if name in known]
+        requirements |= dict.fromkeys(rule["records"].split(), requirement)
+    found = ((record.name, requirements.get(requirement_key(record))) for record in scope.tables.records)
+    rows = [each | {"record": name} for name, each in found if each]
     suffixes = [row | {"spelling": each} for row in read_table("ptx_suffixes") for each in row["spellings"].split()]
     return {"ptx_requirement": rows, "ptx_suffix": suffixes}

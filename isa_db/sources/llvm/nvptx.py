@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from isa_db.errors import IsadbError
+from isa_db.errors import warn
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.parts import AssemblerClass, Slot
 from isa_db.sources.records import Record, Tables
@@ -33,9 +33,12 @@ _CHOICES = (
     _Choice("op", ".<op>", r"\.max\b", "a reduction, such as .add or .max"),
     _Choice("cta_group", "{.cta_group}", r"\.cta_group::2", ".cta_group::1 or .cta_group::2"),
     _Choice("aligned", "{.aligned}", r"\.aligned\b", "printed from PTX 6.3 on"),
+    _Choice("not", "{!}", r"(?<=@)!", "branches where the predicate is false"),
+    _Choice("multimem", "{multimem.}", r"multimem\.(?=st\.async)", "stores to every GPU of a multicast address"),
     _Choice("results", "{(results), }", r"\(retval0\), ", "the results of a call"),
     _Choice("parameters", "{parameters}", r"param0, param1", "the parameters of a call"),
 )
+_UNKNOWN = _Choice("", "", "", "")
 _VALUES = {
     "imm": "a constant or a symbol",
     "value": "an address, a label, a register or a constant: LLVM's table does not say which",
@@ -52,7 +55,7 @@ _MARKED = re.compile(r"%r(7654\d{3})|(7654\d{3})|(0x74c[a-e][0-9a-f]{2})U?")
 _PLACE = re.compile(r"<(\w+) (\d+)>")
 _HINT = re.compile(r'\.pragma "used_bytes_mask \w+";')  # printed only before a load of which some bytes are unused
 _PARTIAL_SUFFIX = r"\.[a-z](?=<width)|\.(?=<)"  # the fixed start of a suffix that an operand completes
-_OPCODE = re.compile(r"(?:^|[;{]) ?(?:@<[^>]*> )?([a-z][\w.:]*)(?=[ ;<])")
+_OPCODE = re.compile(r"(?:^|[;{]) ?(?:@(?:<[^>]*>)+ |<multimem \d+>)?([a-z][\w.:]*)(?=[ ;<])")
 _HELPER = re.compile(r"mov\..*|cvt\.u\d+\.u\d+")  # what a block of several statements packs its operands with
 
 
@@ -62,10 +65,12 @@ def add_ptx_syntax(raw: RawTarget, tables: Tables) -> None:
     plain = {record: text for record, text in zip(real, printed, strict=True) if text}
     values, choices = _try_immediates(raw, plain)
     texts = _print(raw, [(record, values[record]) for record in plain])
+    readable = [(record, text) for record, text in zip(plain, texts, strict=True) if _is_known(text, choices[record])]
     described = {
-        record.name: _describe(record, _mark_places(record, text, choices[record]))
-        for record, text in zip(plain, texts, strict=True)
+        record.name: _describe(record, _mark_places(record, text, choices[record])) for record, text in readable
     }
+    if unknown := [record.name for record in plain if record.name not in described]:
+        warn(f"the syntax of {', '.join(unknown)} is unknown: an operand selects text that has no name")
     tables.records = [described.get(record.name, record) for record in tables.records]
 
     classes = [
@@ -114,7 +119,7 @@ def _try_immediates(
                 continue
             shown = [each for each in _CHOICES if _count(each, text) > _count(each, before)]
             if not shown and re.sub(r"\+?\d+", "", text) != re.sub(r"\+?\d+", "", before):
-                raise IsadbError(f"operand {index} of {record.name} selects text that has no name: {text}")
+                shown = [_UNKNOWN]
             values[record][index] = value if shown else _MARK + index
             choices[record] += [(index, each) for each in shown]
     return values, choices
@@ -124,12 +129,14 @@ def _count(choice: _Choice, text: str) -> int:
     return len(re.findall(choice.witness, text))
 
 
+def _is_known(text: str, choices: list[tuple[int, _Choice]]) -> bool:
+    return all(choice is not _UNKNOWN and _count(choice, text) == 1 for _, choice in choices)
+
+
 def _mark_places(record: Record, text: str, choices: list[tuple[int, _Choice]]) -> str:
     """The text with `<class operand>` in place of all that an operand prints."""
     for index, choice in choices:
-        text, count = re.subn(choice.witness, f"<{choice.name} {index}>", text)
-        if count != 1:
-            raise IsadbError(f"{record.name} prints its {choice.name} {count} times: {text}")
+        text = re.sub(choice.witness, f"<{choice.name} {index}>", text)
 
     def place(found: re.Match[str]) -> str:
         index = int(found[found.lastindex or 0], 0) - _MARK

@@ -1,6 +1,7 @@
 """NVPTX's processors by the names that people use, and which of them have each record."""
 
-from isa_db.errors import IsadbError
+from isa_db.errors import warn
+from isa_db.sources.curated.ptx import requirement_key
 from isa_db.sources.records import Modes, Processor, Record, Tables
 from isa_db.tsv import Row, read_table
 
@@ -9,9 +10,9 @@ def add_ptx_targets(tables: Tables) -> None:
     """A record that ptxas took in no spelling keeps unknown modes."""
     rows = {row["name"]: row for row in read_table("nvptx/processors")}
     if unnamed := [each.name for each in tables.processors if each.name not in rows]:
-        raise IsadbError(f"data/nvptx/processors.tsv lacks {', '.join(unnamed)}")
-    order = list(rows)
-    tables.processors = [_named(each, rows[each.name]) for each in tables.processors]
+        warn(f"data/nvptx/processors.tsv lacks {', '.join(unnamed)}, so which records they have is unknown")
+    order = [*rows, *unnamed]
+    tables.processors = [_named(each, rows[each.name]) if each.name in rows else each for each in tables.processors]
     tables.processors.sort(key=lambda each: order.index(each.name))
     tables.modes.sort(key=lambda each: order.index(each.processor))
     modes: dict[str, Modes] = {}
@@ -19,7 +20,9 @@ def add_ptx_targets(tables: Tables) -> None:
         targets = row["targets"].split()
         indexes = tuple(index for index, mode in enumerate(tables.modes) if mode.processor in targets)
         modes |= dict.fromkeys(row["records"].split(), indexes)
-    tables.records = [each._replace(modes=modes.get(each.name) if _prints_ptx(each) else ()) for each in tables.records]
+    tables.records = [
+        each._replace(modes=modes.get(requirement_key(each)) if _prints_ptx(each) else ()) for each in tables.records
+    ]
 
 
 def _prints_ptx(record: Record) -> bool:

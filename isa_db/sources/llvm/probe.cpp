@@ -44,6 +44,8 @@ static MCDisassembler *decoder;
 
 static int64_t number(StringRef word) { return std::stoll(word.str()); }
 
+#include "releases.h"
+
 #include "amdgpu/facts.h"
 
 static Array setBits(const FeatureBitset &bits) {
@@ -90,20 +92,25 @@ static Value listRegisters(Words) {
 static Value listFeatures(Words) {
   Array features, processors;
   for (const SubtargetFeatureKV &each : subtarget->getAllProcessorFeatures())
-    features.push_back(Array{each.Key, each.Desc, each.Value, setBits(each.Implies.getAsBitset())});
+    features.push_back(Array{nameOf(each), descriptionOf(each), each.Value, setBits(each.Implies.getAsBitset())});
   for (const SubtargetSubTypeKV &each : subtarget->getAllProcessorDescriptions())
-    processors.push_back(each.Key);
+    processors.push_back(nameOf(each));
   return Array{std::move(features), std::move(processors)};
+}
+
+static void renewContext() {
+  context = newContext();
+  context->setDiagnosticHandler([](auto &&...) {});
+  context->setObjectFileInfo(target->createMCObjectFileInfo(*context, false));
+  emitter = target->createMCCodeEmitter(*instructions, *context);
+  decoder = nullptr;
 }
 
 // use PROCESSOR [FEATURES]: later questions are about this subtarget.
 static Value use(Words words) {
   subtarget = target->createMCSubtargetInfo(triple, words.empty() ? "" : words[0], words.size() > 1 ? words[1] : "");
-  context = new MCContext(triple, asmInfo, registers, subtarget, new SourceMgr, &options);
-  context->setObjectFileInfo(target->createMCObjectFileInfo(*context, false));
   printer = target->createMCInstPrinter(triple, asmInfo->getAssemblerDialect(), *asmInfo, *instructions, *registers);
-  emitter = target->createMCCodeEmitter(*instructions, *context);
-  decoder = nullptr;
+  renewContext();
   return Array{setBits(subtarget->getFeatureBits()), subtarget->getHwMode(MCSubtargetInfo::HwMode_RegInfo)};
 }
 
@@ -126,15 +133,24 @@ static Value listLatencies(Words) {
   return cycles;
 }
 
+struct InstructionCollector : MCStreamer {
+  std::vector<MCInst> collected;
+  InstructionCollector() : MCStreamer(*context) { target->createNullTargetStreamer(*this); }
+  void emitInstruction(const MCInst &inst, const MCSubtargetInfo &) override { collected.push_back(inst); }
+  bool emitSymbolAttribute(MCSymbol *, MCSymbolAttr) override { return true; }
+  void emitCommonSymbol(MCSymbol *, uint64_t, Align) override {}
+};
+
 struct Assembler {
   SourceMgr source;
-  std::unique_ptr<MCStreamer> streamer;
+  InstructionCollector streamer;
   std::unique_ptr<MCAsmParser> parser;
   std::unique_ptr<MCTargetAsmParser> targetParser;
-  Assembler() : streamer(target->createNullStreamer(*context)) {
-    source.AddNewSourceBuffer(MemoryBuffer::getMemBuffer("\n"), SMLoc());
-    parser.reset(createMCAsmParser(source, *context, *streamer, *asmInfo));
-    targetParser.reset(target->createMCAsmParser(*subtarget, *parser, *instructions, options));
+  Assembler(std::string line = "") {
+    source.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(line + "\n"), SMLoc());
+    source.setDiagHandler([](const SMDiagnostic &, void *) {});
+    parser.reset(createMCAsmParser(source, *context, streamer, *asmInfo));
+    targetParser.reset(newTargetParser(*parser));
     parser->setTargetParser(*targetParser);
   }
 };
@@ -207,12 +223,33 @@ static Value encode(Words words) {
   return Array{toHex(bytes), moved};
 }
 
-static Value print(Words words) {
-  MCInst inst = readInstruction(words);
+static std::string textOf(const MCInst &inst) {
   std::string text;
   raw_string_ostream out(text);
   printer->printInst(&inst, 0, "", *subtarget, out);
-  return text;
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
+
+static Value print(Words words) { return textOf(readInstruction(words)); }
+
+// assemble LINE: its text as LLVM prints it, its bytes, its record and the numbers among its operands.
+// The answer is null for a line that is refused or needs a fixup.
+static Value assemble(Words words) {
+  if (context->hadError()) // a context never forgets an error
+    renewContext();
+  Assembler assembler(join(words, " "));
+  if (assembler.parser->Run(false, true) || assembler.streamer.collected.size() != 1)
+    return nullptr;
+  const MCInst &inst = assembler.streamer.collected[0];
+  SmallString<32> bytes;
+  SmallVector<MCFixup> fixups;
+  emitter->encodeInstruction(inst, bytes, fixups, *subtarget);
+  if (!fixups.empty() || context->hadError())
+    return nullptr;
+  Array numbers;
+  for (const MCOperand &operand : inst)
+    numbers.push_back(operand.isImm() ? Value(operand.getImm()) : nullptr);
+  return Array{textOf(inst), toHex(bytes), inst.getOpcode(), std::move(numbers)};
 }
 
 // register NUMBER: its text in assembly.
@@ -223,16 +260,28 @@ static Value printRegister(Words words) {
   return text;
 }
 
-// The record, or -1, and its size.
-static std::pair<int64_t, uint64_t> decodeRecord(std::string bytes) {
+static bool decodeInto(MCInst &inst, uint64_t &size, StringRef bytes) {
   if (!decoder)
     decoder = target->createMCDisassembler(*subtarget, *context);
+  return decoder->getInstruction(inst, size, arrayRefFromStringRef(bytes), 0, nulls());
+}
+
+// disassemble HEX: its text, or null unless the bytes are exactly one instruction.
+static Value disassemble(Words words) {
+  MCInst inst;
+  uint64_t size = 0;
+  std::string bytes = fromHex(words[0]);
+  return decodeInto(inst, size, bytes) && size == bytes.size() ? Value(textOf(inst)) : nullptr;
+}
+
+// The record, or -1, and its size.
+static std::pair<int64_t, uint64_t> decodeRecord(std::string bytes) {
   MCInst inst;
   uint64_t size = 0;
   bytes.append(8, '\0'); // room for a literal
   int64_t record = -1;
   CrashRecoveryContext().RunSafely([&] {
-    if (decoder->getInstruction(inst, size, arrayRefFromStringRef(bytes), 0, nulls()))
+    if (decodeInto(inst, size, bytes))
       record = inst.getOpcode();
   });
   return {record, size};
@@ -282,7 +331,8 @@ int main(int, char **argv) {
       {"latencies", listLatencies},   {"rename", applyAliases}, {"predicates", listPredicates},
       {"encode", encode},             {"print", print},         {"decode", decode},
       {"ignored", listIgnoredBits},   {"facts", listFacts},     {"dimensions", listDimensions},
-      {"machine", findElfMachine},    {"register", printRegister}, {"pointer", countPointerBits}};
+      {"machine", findElfMachine},    {"register", printRegister}, {"pointer", countPointerBits},
+      {"assemble", assemble},         {"disassemble", disassemble}};
   std::ios::sync_with_stdio(false);
   for (std::string line; std::getline(std::cin, line);) {
     SmallVector<StringRef> words;

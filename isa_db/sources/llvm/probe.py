@@ -1,4 +1,4 @@
-"""Builds the C++ probe against an installed LLVM, and asks it questions."""
+"""Builds the C++ probe against an LLVM, installed or in its build folder, and asks it questions."""
 
 import json
 import shlex
@@ -9,41 +9,55 @@ from pathlib import Path
 from typing import Any
 
 from isa_db.errors import IsadbError
+from isa_db.sources.llvm.releases import RELEASES
 
-LLVM_RELEASE = 22
-_INSTALL_HINT = f"on Debian or Ubuntu: apt-get install llvm-{LLVM_RELEASE}-dev g++"
+_READABLE = "LLVM " + " or ".join(map(str, RELEASES))
+_INSTALL_HINT = f"on Debian or Ubuntu: apt-get install llvm-{min(RELEASES)}-dev g++"
 
 
-def _run(command: list[str], stdin: str = "") -> str:
-    run = subprocess.run(command, input=stdin, capture_output=True, text=True, errors="replace", check=False)
+def _run(command: list[str], stdin: bytes = b"") -> bytes:
+    try:
+        run = subprocess.run(command, input=stdin, capture_output=True, check=False)
+    except OSError as error:
+        raise IsadbError(f"cannot run {command[0]}: {error.strerror}") from error
     if run.returncode:
-        raise IsadbError(f"{command[0]} failed with status {run.returncode}:\n{run.stderr[-2000:]}")
+        cause = run.stderr[-2000:].decode(errors="replace")
+        raise IsadbError(f"{command[0]} failed with status {run.returncode}:\n{cause}")
     return run.stdout
 
 
+def _find_config(given: str | None) -> str:
+    if given and Path(given).is_dir():
+        if found := shutil.which(Path(given, "bin", "llvm-config")):
+            return found
+        raise IsadbError(f"{given} has no bin/llvm-config; in a build folder, make it with `ninja llvm-config`")
+    names = [given] if given else [*(f"llvm-config-{number}" for number in reversed(RELEASES)), "llvm-config"]
+    if found := next(filter(None, map(shutil.which, names)), None):
+        return found
+    raise IsadbError(f"extracting needs {_READABLE}, and {' or '.join(names)} was not found; {_INSTALL_HINT}")
+
+
 class Llvm:
-    """An installed LLVM, with the probe built in `folder`."""
+    """One LLVM, with the probe built in `folder`. `llvm_config` is that program, or the folder above its `bin`."""
 
     def __init__(self, folder: Path, llvm_config: str | None = None) -> None:
-        wanted = llvm_config or f"llvm-config-{LLVM_RELEASE}"
-        found = shutil.which(wanted) or (None if llvm_config else shutil.which("llvm-config"))
-        if found is None:
-            raise IsadbError(f"extracting needs LLVM {LLVM_RELEASE}, and {wanted} was not found; {_INSTALL_HINT}")
-        self._config = found
+        self._config = _find_config(llvm_config)
         self.version = self.setting("--version")
-        if not self.version[:1].isdigit():
-            raise IsadbError(f"{found} is not llvm-config: it prints no version number; {_INSTALL_HINT}")
-        if not self.version.startswith(f"{LLVM_RELEASE}."):
+        major = self.version.partition(".")[0]
+        if not major.isdecimal():
+            raise IsadbError(f"{self._config} is not llvm-config: it prints no version number; {_INSTALL_HINT}")
+        if int(major) not in RELEASES:
             raise IsadbError(
-                f"{found} is LLVM {self.version}, but only the libraries of LLVM {LLVM_RELEASE} can be read "
+                f"{self._config} is LLVM {self.version}, but only the libraries of {_READABLE} can be read "
                 f"({_INSTALL_HINT}); for another release, give its generated .inc files to `isadb import`"
             )
-        self._probe = folder / "probe"
+        self.release = RELEASES[int(major)]
+        self._probe = folder / f"probe-{major}"
         if not self._probe.exists():
             self._build()
 
     def setting(self, *options: str) -> str:
-        return _run([self._config, *options]).strip()
+        return _run([self._config, *options]).decode(errors="replace").strip()
 
     def _build(self) -> None:
         compiler = shutil.which("c++")
@@ -55,10 +69,13 @@ class Llvm:
         system_libraries = ["-l:libz.so.1", "-l:libzstd.so.1"]
         _run([compiler, "-O1", "-w", str(source), "-o", str(self._probe), *shlex.split(flags), *system_libraries])
 
-    def tool(self, name: str) -> str:
-        return str(Path(self.setting("--bindir"), name))
+    def object_file(self, library: str, member: str) -> bytes:
+        archive = f"{self.setting('--libdir')}/{library}"
+        if content := _run(["ar", "p", archive, member]):
+            return content
+        raise IsadbError(f"cannot read {member} from {archive}")
 
     def ask(self, target: str, questions: Iterable[str]) -> list[Any]:
         """An answer per question, in a process of its own; None where LLVM crashed."""
-        answers = _run([str(self._probe), target], "".join(f"{question}\n" for question in questions))
+        answers = _run([str(self._probe), target], "".join(f"{question}\n" for question in questions).encode())
         return [json.loads(line) for line in answers.splitlines()]

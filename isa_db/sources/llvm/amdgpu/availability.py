@@ -55,7 +55,7 @@ def prefer_twins_without_m0(tables: Tables) -> list[Record]:
     later = {each.name for each in tables.processors if "gfx9-insts" in (each.features or ())}
     records = {record.name: record for record in tables.records}
     for twin in tables.records:
-        first = records[twin.name.replace("_vi_gfx9", "_vi")]
+        first = records.get(twin.name.replace("_vi_gfx9", "_vi"), twin)
         if first is not twin and not twin.modes:
             modes = tuple(index for index in first.modes or () if tables.modes[index].processor in later)
             records[first.name] = first._replace(
@@ -91,7 +91,9 @@ def consult_decoder(raw: RawTarget, tables: Tables, sample_bytes: dict[str, str]
     """Corrects the records' modes by what LLVM's decoder makes of their bytes, and marks those that it never picks."""
     # The decoder picks among these variants by the values of their modifiers, which one sample cannot show.
     judged = [
-        each for each in tables.records if each.modes and not {"image", "sized_by_format"} & dict(each.facts).keys()
+        each
+        for each in tables.records
+        if each.name in sample_bytes and not {"image", "sized_by_format"} & dict(each.facts).keys()
     ]
     residents = defaultdict(list)
     for record in judged:

@@ -5,8 +5,8 @@ struct AMDGPUTargetStreamer {
 };
 namespace AMDGPU {
 enum class OpName : uint8_t;
-OpName getOperandIdxName(uint16_t record, int16_t index);
-int getMCOpcode(uint16_t pseudo, unsigned family);
+OpName getOperandIdxName(RecordNumber record, int16_t index);
+int getMCOpcode(RecordNumber pseudo, unsigned family);
 const char *getMIMGInfo(unsigned record);
 const char *getMIMGBaseOpcode(unsigned record);
 const char *getMIMGDimInfoByEncoding(uint8_t encoding);
@@ -30,7 +30,7 @@ static Value listFacts(Words words) {
     if (AMDGPU::isVOPD(record))
       components = Array{AMDGPU::getVOPDComponents(record).first, AMDGPU::getVOPDComponents(record).second};
     records.push_back(Array{std::move(roles), std::move(reals), std::move(components),
-                            rawBytes(AMDGPU::getMIMGInfo(record), 8), rawBytes(AMDGPU::getMIMGBaseOpcode(record), 20),
+                            rawBytes(AMDGPU::getMIMGInfo(record), 12), rawBytes(AMDGPU::getMIMGBaseOpcode(record), 24),
                             AMDGPU::getSMEMIsBuffer(record)});
   }
   return records;

@@ -7,10 +7,9 @@ a high half.
 from collections.abc import Iterator
 from functools import cache
 
-from isa_db.errors import IsadbError
 from isa_db.sources.curated.scope import RuleScope
 from isa_db.sources.llvm.amdgpu.availability import ask_at_home, has_decoder, home_mode
-from isa_db.sources.llvm.amdgpu.curated import read_curated
+from isa_db.sources.llvm.amdgpu.curated import note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.samples import DPP8_MARK, Samples
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.parts import Field, Layout, Operand, opcode_fields
@@ -25,16 +24,16 @@ _HALF_BIT = 10
 _SDWA_EXPLICIT_BIT = 7  # an SDWA compare leaves it clear for vcc
 
 
-def list_formats(tables: Tables) -> list[Format]:
+def list_formats(raw: RawTarget, tables: Tables) -> list[Format]:
     scope = RuleScope(tables)
     formats = []
-    for row in read_curated("formats"):
+    for row in read_curated(raw, "formats"):
         modes = tuple(sorted(scope.modes(row["gpus"])))
         ranges = [tuple(map(int, each.split("-"))) for each in row["opcode_bits"].split()]
         opcode_mask = sum((2 << high) - (1 << low) for low, high in ranges)
-        formats.append(
-            Format(row["name"], int(row["mask"], 16), int(row["match"], 16), int(row["size"]), opcode_mask, modes)
-        )
+        if modes:
+            mask, match = int(row["mask"], 16), int(row["match"], 16)
+            formats.append(Format(row["name"], mask, match, int(row["size"]), opcode_mask, modes))
     return formats
 
 
@@ -112,9 +111,12 @@ class LayoutFinder:
 
     def add_layouts(self, sample_bytes: dict[str, str]) -> list[Record]:
         tables = self._tables
-        present = [record for record in tables.records if record.modes]
+        present = [record for record in tables.records if record.name in sample_bytes and record.modes]
         answers = ask_at_home(self._raw, tables, present, self._encode_question)
-        placed = {record.name: self._place(record, *answers[record.name]) for record in present}
+        attempts = (self._place(record, *answers[record.name]) for record in present if answers[record.name])
+        placed = {record.name: record for record in attempts if record}
+        unplaced = (record.name for record in present if record.name not in placed)
+        note_gap("formats", "has no format that fits these records, so they cannot be encoded", unplaced)
         decodable = [record for record in placed.values() if has_decoder(home_mode(tables, record))]
 
         def ignored_question(record: Record, _: Mode) -> str:
@@ -150,7 +152,7 @@ class LayoutFinder:
         varied = [f"/ {index} {' '.join(map(spell, _variations(each)))}" for index, each in enumerate(operands)]
         return " ".join(start + varied)
 
-    def _place(self, record: Record, encoded: str, moved: str) -> Record:
+    def _place(self, record: Record, encoded: str, moved: str) -> Record | None:
         data = bytes.fromhex(encoded)
         word = int.from_bytes(data, "little")
         operands = self._probed(record.operands or ())
@@ -163,12 +165,11 @@ class LayoutFinder:
 
         home = self._tables.modes.index(home_mode(self._tables, record))
         fitting = [each for each in self._tables.formats if word & each.mask == each.match and home in each.modes]
-        if not (fitting := [each for each in fitting if each.size <= len(data)]):
-            raise IsadbError(f"data/amdgpu/formats.tsv has no format for {record.name} ({encoded})")
-        form = max(fitting, key=lambda each: each.mask.bit_count())
+        fitting = [each for each in fitting if each.size <= len(data)]
+        form = max(fitting, key=lambda each: each.mask.bit_count(), default=None)
+        if form is None or form.opcode_mask & moving:
+            return None
         opcode = opcode_fields(form.opcode_mask)
-        if form.opcode_mask & moving:
-            raise IsadbError(f"data/amdgpu/formats.tsv: an operand of {record.name} lies in the opcode")
         mask = ((1 << (8 * len(data))) - 1) & ~moving
         extensions = {"dpp8": "DPP8", "dpp_ctrl": "DPP16"}
         extension = next((name for role, name in extensions.items() if role in roles), None)

@@ -1,11 +1,11 @@
 """Finds each predicate's formula by switching features and watching the assembler."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import product
 
-from isa_db.errors import IsadbError
-from isa_db.sources.llvm.amdgpu.curated import read_curated, require_named
+from isa_db.sources.llvm.amdgpu.curated import note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.match_table import RawRow
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Clause, Predicate
@@ -65,15 +65,23 @@ def formula_text(formula: tuple[Clause, ...]) -> str:
 
 
 def name_predicates(raw: RawTarget, rows: list[RawRow], starts: list[frozenset[str]]) -> Mapping[int, Predicate]:
-    """A name goes to the predicate with its formula that its witness record needs, and that no earlier row took."""
-    formulas = find_formulas(raw, starts)
+    """A name goes to the predicate with its formula that its witness record needs, and that no earlier row took.
+
+    A predicate that no row names is called by its formula.
+    """
+    formulas = defaultdict(tuple, find_formulas(raw, starts))  # one that reads no feature always holds
     needs: dict[str, set[int]] = defaultdict(set)
     for match_row in rows:
         needs[raw.records[match_row.record].name].update(match_row.predicates)
     named: dict[int, Predicate] = {}
-    for row in read_curated("predicates"):
+    for row in read_curated(raw, "predicates"):
         found = [each for each in needs[row["record"]] - {*named} if formula_text(formulas[each]) == row["formula"]]
-        if len(found) != 1:
-            raise IsadbError(f"data/amdgpu/predicates.tsv: {len(found)} predicates fit the row of {row['name']}")
-        named[found[0]] = Predicate(row["name"], formulas[found[0]], not row["ours"])
-    return require_named("predicates", named, (each for match_row in rows for each in match_row.predicates))
+        if len(found) == 1:
+            named[found[0]] = Predicate(row["name"], formulas[found[0]], not row["ours"])
+    unnamed = sorted(set[int]().union(*needs.values()) - {*named})
+    for number in unnamed:
+        name = re.sub(r"\W+", "_", f"Needs {formula_text(formulas[number]).replace('!', 'not ')}")
+        is_taken = any(each.name == name for each in named.values())
+        named[number] = Predicate(f"{name}_{number}" if is_taken else name, formulas[number], is_llvm_name=False)
+    note_gap("predicates", "lacks these, which are named for their formulas", (named[each].name for each in unnamed))
+    return named

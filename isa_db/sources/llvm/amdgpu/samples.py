@@ -60,5 +60,5 @@ class Samples:
             if (found := _NUMBERED.fullmatch(self._texts[name])) and int(found[2]) >= taken[found[1]]
             if int(found[2]) % 2 == 0
         ]
-        bank, _, end, name = min(free)
+        bank, _, end, name = min(free, default=(0, 0, taken["v"], members[0]))  # a class of special registers only
         return name, "vas"[bank], end

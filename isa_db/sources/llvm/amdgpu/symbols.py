@@ -1,7 +1,6 @@
 """Symbolic values and aliases, found by trying names on the assembler of every processor."""
 
 import re
-import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
@@ -9,11 +8,10 @@ from typing import NamedTuple
 
 from isa_db.sources.curated.scope import RuleScope, expand_braces
 from isa_db.sources.llvm.amdgpu.curated import read_curated
-from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_object
+from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_only_data
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.records import Alias, Counter, Symbol, Tables
 
-_INSTRUCTION = re.compile(r"\s*(.*?)\s*; encoding: \[([^\]]*)\].*?<MCInst #(\d+)(.*)", re.DOTALL)
 ENCODING_SUFFIX = re.compile(r"(_e32|_e64|_e64_dpp|_dpp|_sdwa)$")
 _SPLIT_FORMATS = {"data_format", "number_format"}
 
@@ -24,25 +22,20 @@ class _Assembled(NamedTuple):
     numbers: dict[str | None, int]  # by role
 
 
-def strings_of(sections: dict[str, bytes]) -> list[str]:
-    return sorted({each.decode() for data in sections.values() for each in re.findall(rb"\w{3,}", data)})
+def strings_of(object_file: bytes) -> list[str]:
+    return sorted({each.decode() for each in re.findall(rb"\w{3,}", read_only_data(object_file))})
 
 
 def _assemble(raw: RawTarget, tables: Tables, processor: str, lines: list[str]) -> dict[str, _Assembled]:
     """The lines that the processor takes without a fixup."""
-    source = "".join(f"line_{number}:\n{line}\n" for number, line in enumerate(lines))
-    command = [raw.llvm.tool("llvm-mc"), "-triple=amdgcn", f"-mcpu={processor}", "-show-encoding", "-show-inst"]
-    run = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
-    # After some errors LLVM prints an encoding all the same.
-    refused = {lines[int(number) // 2 - 1] for number in re.findall(r"<stdin>:(\d+):\d+: error", run.stderr)}
+    answers = raw.ask([f"use {processor}", *(f"assemble {line}" for line in lines)])[1:]
     taken = {}
-    for line, answer in zip(lines, re.split(r"line_\d+:", run.stdout)[1:], strict=True):
-        if (found := _INSTRUCTION.match(answer)) and "A" not in found[2] and line not in refused:
-            word = int.from_bytes(bytes(int(byte, 16) for byte in found[2].split(",")), "little")
-            values = re.findall(r"<MCOperand (?:Imm:(-?\d+))?", found[4])
-            operands = tables.records[int(found[3])].operands or ()
-            numbers = {operand.name: int(value) for operand, value in zip(operands, values, strict=False) if value}
-            taken[line] = _Assembled(found[1], word, numbers)
+    for line, answer in zip(lines, answers, strict=True):
+        if answer:
+            text, encoded, record, values = answer
+            pairs = zip(tables.records[record].operands or (), values, strict=False)
+            numbers = {operand.name: value for operand, value in pairs if value is not None}
+            taken[line] = _Assembled(text, int.from_bytes(bytes.fromhex(encoded), "little"), numbers)
     return taken
 
 
@@ -54,7 +47,7 @@ def _modes_by_processor(tables: Tables) -> dict[str, list[int]]:
 
 
 def find_symbols(raw: RawTarget, tables: Tables) -> list[Symbol]:
-    strings = strings_of(read_object(raw.llvm, "libLLVMAMDGPUUtils.a", "AMDGPUAsmUtils.cpp.o"))
+    strings = strings_of(raw.llvm.object_file("libLLVMAMDGPUUtils.a", "AMDGPUAsmUtils.cpp.o"))
 
     def names(patterns: str) -> Iterator[str]:
         for pattern in patterns.split():
@@ -62,7 +55,9 @@ def find_symbols(raw: RawTarget, tables: Tables) -> list[Symbol]:
                 (each for each in strings if fnmatchcase(each, pattern)) if "*" in pattern else expand_braces(pattern)
             )
 
-    trials = [(row, name, row["line"].format(name)) for row in read_curated("symbols") for name in names(row["names"])]
+    trials = [
+        (row, name, row["line"].format(name)) for row in read_curated(raw, "symbols") for name in names(row["names"])
+    ]
     (dimensions,) = raw.ask(["dimensions"])
     found: dict[tuple[str, str, int, bool], set[int]] = defaultdict(set)
     for processor, modes in _modes_by_processor(tables).items():
@@ -86,7 +81,7 @@ def find_symbols(raw: RawTarget, tables: Tables) -> list[Symbol]:
 
 def find_counters(raw: RawTarget, tables: Tables) -> list[Counter]:
     """A counter's bits are those in which two lines differ. Of two rows for one name, the later wins where it can."""
-    rows = read_curated("counters")
+    rows = read_curated(raw, "counters")
     found: dict[tuple[int, str, str, int], list[int]] = defaultdict(list)
     for processor, modes in _modes_by_processor(tables).items():
         taken = _assemble(raw, tables, processor, [row[column] for row in rows for column in ("one line", "another")])
@@ -113,7 +108,7 @@ def find_aliases(raw: RawTarget, tables: Tables, candidates: Iterable[str]) -> l
                 found[name, mnemonic].append(index)
     aliases = [Alias(name, mnemonic, tuple(modes)) for (name, mnemonic), modes in sorted(found.items())]
     scope = RuleScope(tables)
-    for row in read_curated("retired_aliases"):
+    for row in read_curated(raw, "retired_aliases"):
         modes = tuple(sorted(scope.modes(row["gpus"])))
         aliases.append(Alias(row["name"], row["mnemonic"], modes, is_retired=True))
     return aliases

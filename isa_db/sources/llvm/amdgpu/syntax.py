@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 
-from isa_db.errors import IsadbError
 from isa_db.sources.parts import Slot
 from isa_db.sources.records import Record
 from isa_db.tsv import Row
@@ -11,6 +10,10 @@ from isa_db.tsv import Row
 _WORD = re.compile(r"(,? *)(::|\[|\]|[\w.]+(?:\[[^\]]*\]|\([^)]*\)|:\[[^\]]*\]|:\w+)?)")
 _CARRIES = {"vcc": "VCC", "vcc_lo": "VCC_LO"}
 _TOKENS = ("token", "carry")
+
+
+class UnknownSyntaxError(Exception):
+    """The classes of a match row are not all known, or do not line up with what LLVM prints."""
 
 
 class PrintedSample:
@@ -29,6 +32,8 @@ class PrintedSample:
         slots = []
         for each in classes:
             operand = None
+            if not each["kind"]:
+                raise UnknownSyntaxError
             if roles := each["roles"].split():
                 fitting = [index for role in (*roles, None) for index in free if operands[index].name == role]
                 if fitting:
@@ -36,7 +41,7 @@ class PrintedSample:
                     free.remove(operand)
             elif each["kind"] not in _TOKENS:
                 if not registers:
-                    raise IsadbError(f"{self._record.name} prints no register for its {each['name']}")
+                    raise UnknownSyntaxError
                 operand = registers.pop(0)
             slots.append(Slot(each["name"], operand))
         return tuple(slots)

@@ -4,17 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from isa_db.errors import IsadbError
 from isa_db.sources.llvm.amdgpu import availability, facts, processors, symbols
-from isa_db.sources.llvm.amdgpu.curated import name_by_witness, read_curated
+from isa_db.sources.llvm.amdgpu.curated import name_by_witness, note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.layouts import LayoutFinder, list_formats
-from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows, read_object
+from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_constants, read_match_rows
 from isa_db.sources.llvm.amdgpu.predicates import name_predicates
 from isa_db.sources.llvm.amdgpu.samples import Samples, add_register_texts
-from isa_db.sources.llvm.amdgpu.syntax import PrintedSample
+from isa_db.sources.llvm.amdgpu.syntax import PrintedSample, UnknownSyntaxError
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, read_common_tables
-from isa_db.sources.parts import AssemblerClass
+from isa_db.sources.parts import AssemblerClass, Slot
 from isa_db.sources.records import Latency, MatchRow, Mode, Predicate, Record, Tables
 from isa_db.tsv import Row
 
@@ -26,12 +25,12 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     tables = read_common_tables(raw, "amdgpu", processors.list_modes(raw), _operand_types(raw))
     tables.processors = processors.describe_processors(raw, tables.processors)
     tables.registers = add_register_texts(raw, tables)
-    tables.target_flags = facts.name_target_flags(tables.records)
+    tables.target_flags = facts.name_target_flags(raw, tables.records)
     tables.records = facts.add_facts(raw, tables.records)
 
     progress("match rows and predicates")
-    sections = read_object(raw.llvm, "libLLVMAMDGPUAsmParser.a", "AMDGPUAsmParser.cpp.o")
-    rows = read_match_rows(sections, len(tables.records))
+    parser = raw.llvm.object_file("libLLVMAMDGPUAsmParser.a", "AMDGPUAsmParser.cpp.o")
+    rows = read_match_rows(read_constants(parser), raw.llvm.release.match_row, len(tables.records))
     predicates = name_predicates(raw, rows, [frozenset(each.features or ()) for each in tables.processors])
     tables.predicates = [predicates[number] for number in sorted(predicates)]
     tables.records = availability.add_modes(raw, tables, rows)
@@ -41,11 +40,13 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     _add_syntax(raw, tables, rows, predicates, samples)
 
     progress("bit layouts")
-    present = [record for record in tables.records if record.modes]
+    present = [record for record in tables.records if record.modes and record.syntax is not None]
     encoded = availability.ask_at_home(raw, tables, present, _about_sample("encode", samples))
-    sample_bytes = {name: answer[0] for name, answer in encoded.items()}
+    sample_bytes = {name: answer[0] for name, answer in encoded.items() if answer}
+    unencoded = (name for name in encoded if name not in sample_bytes)
+    note_gap("formats", "cannot place these records, since LLVM crashes on encoding them", unencoded)
     tables.records = availability.consult_decoder(raw, tables, sample_bytes)
-    tables.formats = list_formats(tables)
+    tables.formats = list_formats(raw, tables)
     tables.records = LayoutFinder(raw, tables, samples).add_layouts(sample_bytes)
     tables.records = availability.prefer_twins_without_m0(tables)
     tables.latencies = _in_cycles(tables)
@@ -53,7 +54,7 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     progress("symbolic values and aliases")
     tables.symbols = symbols.find_symbols(raw, tables)
     tables.counters = symbols.find_counters(raw, tables)
-    tables.aliases = symbols.find_aliases(raw, tables, _alias_candidates(tables, symbols.strings_of(sections)))
+    tables.aliases = symbols.find_aliases(raw, tables, _alias_candidates(raw, tables, symbols.strings_of(parser)))
     tables.aliases += symbols.aliases_among_rows(tables, availability.modes_of_rows(raw, tables, rows))
     return tables
 
@@ -73,9 +74,11 @@ def _about_sample(verb: str, samples: Samples) -> Callable[[Record, Mode], str]:
 
 def _operand_types(raw: RawTarget) -> dict[int, str]:
     numbers = {record.name: [operand.type for operand in record.operands] for record in raw.records}
-    used = {number for each in numbers.values() for number in each} - COMMON_OPERAND_TYPES.keys()
-    named = name_by_witness("operand_types", numbers, used)
-    return COMMON_OPERAND_TYPES | {number: row["name"] for number, row in named.items()}
+    named = name_by_witness(raw, "operand_types", numbers)
+    types = COMMON_OPERAND_TYPES | {number: row["name"] for number, row in named.items()}
+    unnamed = (name for name, each in numbers.items() if any(number not in types for number in each))
+    note_gap("operand_types", "lacks the type of an operand of these records, so it is unknown", unnamed)
+    return types
 
 
 def _add_syntax(
@@ -85,14 +88,18 @@ def _add_syntax(
     for row in rows:
         rows_of[tables.records[row.record].name].append(row)
     witnesses = {name: list(each[0].classes) for name, each in rows_of.items()}
-    classes = name_by_witness("assembler_classes", witnesses, (number for row in rows for number in row.classes))
+    classes = name_by_witness(raw, "assembler_classes", witnesses)
+    unreadable: dict[str, None] = {}
+
+    def classes_of(row: RawRow) -> list[Row]:
+        return [classes.get(number) or {"name": f"class{number}", "kind": ""} for number in row.classes]
 
     # A record that no GPU picks still prints, on any GPU.
     real = [each._replace(modes=each.modes or (0,)) for each in tables.records if not each.is_pseudo]
     texts = availability.ask_at_home(raw, tables, real, _about_sample("print", samples))
     printed = {
         each.name: PrintedSample(
-            each, texts[each.name], samples.operands(each, availability.home_mode(tables, each))[1]
+            each, texts[each.name] or "", samples.operands(each, availability.home_mode(tables, each))[1]
         )
         for each in real
     }
@@ -102,7 +109,11 @@ def _add_syntax(
 
     for row in rows:
         name = tables.records[row.record].name
-        slots = printed[name].link([classes[number] for number in row.classes])
+        try:
+            slots = printed[name].link(classes_of(row))
+        except UnknownSyntaxError:
+            slots = tuple(Slot(each["name"], None) for each in classes_of(row))
+            unreadable[name] = None
         tables.match_rows.append(
             MatchRow(row.mnemonic, name, slots, predicate_names(frozenset(row.predicates)), row.variant)
         )
@@ -112,18 +123,22 @@ def _add_syntax(
     def describe(record: Record) -> Record:
         sample, own_rows = printed[record.name], rows_of.get(record.name)
         mnemonic = symbols.ENCODING_SUFFIX.sub("", sample.name)
-        if not (model_rows := own_rows or rows_of.get(facts.sibling_name(record))):
-            raise IsadbError(f"{record.name} has no match row, and no sibling with one")
-        fullest = max(model_rows, key=lambda row: (row.mnemonic == mnemonic, len(row.classes)))
+        model = record.name if own_rows else facts.sibling_name(record)
+        if model in rows_of and model not in unreadable:
+            fullest = max(rows_of[model], key=lambda row: (row.mnemonic == mnemonic, len(row.classes)))
+            syntax = sample.printed_slots(classes_of(fullest))
+        else:
+            syntax = unreadable[record.name] = None
         return record._replace(
-            mnemonic=mnemonic,
-            printed_name=sample.name,
-            syntax=sample.printed_slots([classes[number] for number in fullest.classes]),
+            mnemonic=mnemonic or (own_rows[0].mnemonic if own_rows else None),
+            printed_name=sample.name or None,
+            syntax=syntax,
             predicates=predicate_names(_own_predicates(own_rows, wave_sizes)) if own_rows else None,
         )
 
     tables.records = [describe(record) if record.name in printed else record for record in tables.records]
     _add_assembler_classes(tables, classes)
+    note_gap("assembler_classes", "lacks the syntax of these records, so they cannot be encoded", unreadable)
 
 
 def _add_assembler_classes(tables: Tables, classes: Mapping[int, Row]) -> None:
@@ -159,11 +174,11 @@ def _assembler_class(row: Row, register_class: str | None) -> AssemblerClass:
     )
 
 
-def _alias_candidates(tables: Tables, strings: list[str]) -> Iterator[str]:
+def _alias_candidates(raw: RawTarget, tables: Tables, strings: list[str]) -> Iterator[str]:
     """The assembler's strings, the names of records, and other spellings that AMD's manuals use for a mnemonic."""
     names = {each for each in strings if re.fullmatch(r"[a-z]+(_[a-z0-9]+)+", each)}
     names.update(re.sub(r"_[a-z].*", "", record.name).lower() for record in tables.records if record.name[0] in "SVD")
     names.update(row.mnemonic for row in tables.match_rows)
     yield from names
-    for row in read_curated("respellings"):
+    for row in read_curated(raw, "respellings"):
         yield from (re.sub(row["pattern"], row["replacement"], name) for name in names)
