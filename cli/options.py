@@ -27,7 +27,7 @@ Source = Annotated[
     typer.Option(
         "--source",
         metavar="NAME",
-        help="Which LLVM's tables: llvm-22 (default), excerpts, or your own.",
+        help="llvm-23, llvm-22, excerpts, or your own. Default: llvm-23 for questions, llvm-22 for bytes.",
         autocompletion=completer("sources"),
     ),
 ]

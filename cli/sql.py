@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Db, open_api
+from .options import Db, Source, open_api
 from .output import RowFormat, write_rows
 
 
@@ -16,13 +16,16 @@ def command(
         RowFormat.table
     ),
     db: Db = None,
+    source: Source = None,
 ) -> None:
     """Run read-only SQL. `isadb schema` describes the views and tables.
+
+    Of the bundled releases the views show llvm-22, unless the statement or --source names llvm-23.
 
     Example:
       isadb sql "SELECT name, opcode FROM instructions WHERE mnemonic = 'v_fma_f64'"
     """
     if statement == "-":
         statement = TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig").read()
-    with open_api(db) as database, database.stream_sql(statement) as (columns, rows):
+    with open_api(db, source) as database, database.stream_sql(statement) as (columns, rows):
         write_rows(columns, rows, format, null="NULL")

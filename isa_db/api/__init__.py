@@ -24,5 +24,5 @@ class Database(Asking, LookingUp, Storage, Coding, Assembling, Disassembling, Ev
 def open_database(
     path: str | os.PathLike[str] | None = None, *, source: str | None = None, target: str | None = None
 ) -> Database:
-    """Opens a file of your own, or the bundled database, for reading. The defaults are llvm-22 and amdgpu."""
+    """Opens a file of your own, or the bundled database, for reading. The defaults are llvm-23 and amdgpu."""
     return Database(path, source=source, target=target)

@@ -25,7 +25,10 @@ _EXTRACTION_STEPS = 6
 
 class Storage(Opened):
     def sql(self, statement: str, parameters: Parameters = ()) -> list[tuple[Any, ...]]:
-        """The rows of one statement that only reads. It sees every source and target."""
+        """The rows of one statement that only reads. It sees every target, and every source of your own.
+
+        Of the bundled releases it sees llvm-22, unless it names another or the database was opened with one.
+        """
         with self.stream_sql(statement, parameters) as (_, rows):
             return list(rows)
 
@@ -36,7 +39,7 @@ class Storage(Opened):
         """As `sql`, for a `with` block: the names of the columns, and the rows one by one."""
         from isa_db.store.user_sql import run_sql
 
-        with run_sql(self._connection, statement, parameters) as cursor:
+        with run_sql(self._connection, statement, parameters, (self._chosen[0] or "").lower()) as cursor:
             yield [column[0] for column in cursor.description], cursor
 
     def schema(self, name: str | None = None) -> list[Relation]:
@@ -75,7 +78,7 @@ def extract_source(
     replace: bool = False,
     progress: Progress = no_progress,
 ) -> Tables:
-    """Adds one target of an installed LLVM to a file of your own. Gives what was read."""
+    """Adds one target of an LLVM, installed or in its build folder, to a file of your own. Gives what was read."""
     from tempfile import TemporaryDirectory
 
     from isa_db.sources.llvm.extract import extract_tables, target_name

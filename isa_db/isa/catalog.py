@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 from isa_db.isa.gpus import Configuration, GpuMode, GpuNames, gpu_names
 from isa_db.sources.parts import AssemblerClass, Field, Layout, Operand, Slot
 from isa_db.store import inheritance
-from isa_db.store.table_sets import TableSet, default_source
+from isa_db.store.table_sets import TableSet, default_source, older_releases
 
 _Value = TypeVar("_Value")
 _Arguments = TypeVarTuple("_Arguments")
@@ -120,6 +120,14 @@ class Catalog:
         return Catalog(lender) if lender else self
 
     @cached_property
+    def releases(self) -> tuple["Catalog", ...]:
+        """Where no source was named, the bundled releases, oldest first. Otherwise this one alone."""
+        releases = (*map(Catalog, older_releases(self.table_set)), self)
+        for each in releases[:-1]:
+            each.releases = releases
+        return releases
+
+    @cached_property
     def gpu_names(self) -> GpuNames:
         return gpu_names(self.table_set)
 
@@ -189,7 +197,8 @@ class Catalog:
     def curated_rows(self, table: str, columns: str, configuration: Configuration, /, **equal: object) -> list[Any]:
         """As `rows_in_mode`, for a table of facts beyond LLVM's, which an imported source borrows."""
         mode = configuration.processor, configuration.wave, configuration.true16
-        mode_id = configuration.mode_id if self.curated is self else self.curated._nearest_mode(*mode)
+        is_own = self.curated is self and configuration.table_set_id == self.table_set.id
+        mode_id = configuration.mode_id if is_own else self.curated._nearest_mode(*mode)
         return self.curated.rows_in_mode(table, columns, mode_id, **equal)
 
     def processors_named(self, name: str) -> set[str]:

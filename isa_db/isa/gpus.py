@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from isa_db.errors import IsadbError, did_you_mean
+from isa_db.errors import IsadbError, did_you_mean, warn
 from isa_db.isa.spelling import former_and_later_names, name_key
-from isa_db.store.table_sets import DEFAULT_SOURCE, TableSet, default_source
+from isa_db.store.table_sets import TableSet, default_source
 
 _TRUE16 = "real-true16"
 _WAVE_FEATURES = {32: "wavefrontsize32", 64: "wavefrontsize64", 16: "wavefrontsize16"}
@@ -44,6 +44,7 @@ class Configuration(NamedTuple):
     gained_predicates: frozenset[str]  # those that hold only because features were changed
     unknown_predicates: frozenset[str]  # those without a formula, which may hold or not
     note: str | None  # what was borrowed from another source
+    table_set_id: int
 
 
 class _Processor(NamedTuple):
@@ -102,9 +103,9 @@ class GpuChoice:
         """What had to be borrowed from another source, as a sentence for the user."""
         borrowed = ["processors"] if self._owner != self._table_set else []
         borrowed += ["predicate formulas"] if self._formulas.is_borrowed else []
-        if not borrowed:
+        if not borrowed or not (lender := default_source(self._table_set)):
             return None
-        return f"source {self._table_set.source} lacks {' and '.join(borrowed)}; using those of {DEFAULT_SOURCE}"
+        return f"source {self._table_set.source} lacks {' and '.join(borrowed)}; using those of {lender.source}"
 
     def configurations(self) -> list[Configuration]:
         """One for each mode that is left, and one for each processor that has no modes."""
@@ -162,6 +163,7 @@ class GpuChoice:
             gained_predicates=holding - self._formulas.holding(usual) if features != usual else frozenset(),
             unknown_predicates=self._formulas.unknown,
             note=self.note,
+            table_set_id=self._table_set.id,
         )
 
     @cached_property
@@ -254,7 +256,7 @@ def _other_names(table_set: TableSet) -> dict[str, set[str]]:
         """SELECT p.name, generation, architecture, n.name FROM processor p
         JOIN table_set t ON t.id = p.table_set_id LEFT JOIN processor_name n ON n.processor_id = p.id
         WHERE NOT is_generic AND target = ? AND source IN (?, ?) ORDER BY p.id, n.position""",
-        (table_set.target, table_set.source, DEFAULT_SOURCE),
+        (table_set.target, table_set.source, (default_source(table_set) or table_set).source),
     ):
         for name in filter(None, names):
             processors[name].add(processor)
@@ -265,14 +267,33 @@ def _find_processors(table_set: TableSet, name: str) -> list[_Processor]:
     processors, key = _processors(table_set), name_key(name)
     if found := [processor for processor in processors if name_key(processor.name) == key]:
         return [processor for processor in found if processor.name == name] or found
+    if successor := _successor(table_set, name):
+        return _find_processors(table_set, successor)
     names = gpu_names(table_set)
-    covered = names.processors.get(names.find(name) or "", set())
+    covered = names.processors.get(spelling := names.find(name) or "", set())
     if found := [processor for processor in processors if processor.name in covered]:
+        _note_stand_in(table_set, spelling, found[0].name)
         return found
     if covered:
         raise IsadbError(f"source {table_set.source} has no processor of {name} ({', '.join(sorted(covered))})")
     offer = did_you_mean(name, _near_misses(table_set, names, name)) or "; `isadb list gpus` names them all"
     raise IsadbError(f"unknown GPU {name!r}{offer}")
+
+
+def _successor(table_set: TableSet, name: str) -> str | None:
+    """The processor that has the instructions of one that LLVM has dropped."""
+    select = "SELECT read_as FROM retired_processor WHERE name = lower(?) AND table_set_id = ?"
+    for (successor,) in table_set.connection.execute(select, (name, table_set.id)):
+        warn(f"LLVM has dropped {name.lower()}, so it is read as {successor}")
+        return str(successor)
+    return None
+
+
+def _note_stand_in(table_set: TableSet, name: str, processor: str) -> None:
+    if table_set.connection.execute(
+        "SELECT 1 FROM processor_name WHERE kind = 'console' AND name = ?", (name,)
+    ).fetchone():
+        warn(f"LLVM has no processor for the {name}; this is for the nearest, {processor}, and the console may differ")
 
 
 def undecorated(name: str) -> str:
@@ -296,7 +317,7 @@ def _near_misses(table_set: TableSet, names: GpuNames, name: str) -> list[str]:
         key = name_key("".join(word for word in text.lower().split() if word not in _MAKER_WORDS))
         return key[:1], re.findall(r"\d+", key)
 
-    products = table_set.connection.execute("SELECT name FROM processor_name WHERE kind = 'product'")
+    products = table_set.connection.execute("SELECT name FROM processor_name WHERE kind IN ('product', 'console')")
     unlike = {product for (product,) in products if series_and_number(product) != series_and_number(name)}
     return [known for known in names.processors if known not in unlike]
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group, has_predicate, in_modes, is_in
 from isa_db.isa.gpus import Configuration, GpuChoice, resolve_gpu
+from isa_db.isa.manuals import missing_manual
 from isa_db.store.table_sets import marks
 
 
@@ -65,9 +66,13 @@ class Presence:
         return sorted(choice.configurations(), key=lambda each: each.mode_id not in usual)
 
     @property
+    def missing_manuals(self) -> list[str]:
+        return [note for name in self.choice.processors if (note := missing_manual(self._catalog, name))]
+
+    @property
     def notes(self) -> list[str]:
         if self._catalog.has_modes:
-            return []
+            return self.missing_manuals
         source = self._catalog.table_set.source
         note = f"source {source} does not say which GPUs have a record, so its predicates decide"
         return [note, *filter(None, [self.choice.note])]

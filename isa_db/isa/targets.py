@@ -13,7 +13,8 @@ def other_targets(catalog: Catalog) -> list[Catalog]:
     """Those of the same source."""
     own = catalog.table_set
     others = catalog.column("SELECT target FROM table_set WHERE source = ? AND id != ? ORDER BY id", own.source, own.id)
-    return [Catalog(open_tables(own.connection, own.source, target)) for target in others]
+    found = (open_tables(own.connection, own.source, target) for target in others)
+    return [Catalog(each._replace(is_implied=own.is_implied)) for each in found]
 
 
 def catalog_for(catalog: Catalog, target: str | None, names: Iterable[str]) -> Catalog:

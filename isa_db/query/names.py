@@ -10,7 +10,7 @@ from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import is_in
 from isa_db.isa.spelling import former_and_later_names, name_key
-from isa_db.store.table_sets import DEFAULT_SOURCE, TableSet, default_source
+from isa_db.store.table_sets import TableSet, default_source
 
 Kind = Literal["class", "predicate", "feature", "register", "flag", "encoding"]
 
@@ -81,7 +81,7 @@ def unknown_name(table_set: TableSet, kinds: Iterable[Kind], name: str) -> Isadb
     if not known:
         return IsadbError(f"source {table_set.source} names no {noun} of {table_set.target}, so {name!r} is unknown")
     if (other := default_source(table_set)) and any(find_name(other, kind, name) for kind in kinds):
-        return IsadbError(f"source {table_set.source} does not mention the {noun} {name!r}; {DEFAULT_SOURCE} does")
+        return IsadbError(f"source {table_set.source} does not mention the {noun} {name!r}; {other.source} does")
     offer = did_you_mean(name, known) or f"; `isadb list {_NOUNS[kinds[0]][1]}` names them"
     return IsadbError(f"unknown {noun} {name!r}{offer}")
 

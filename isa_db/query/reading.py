@@ -10,7 +10,8 @@ from isa_db.isa.catalog import Catalog
 from isa_db.isa.targets import catalog_for
 from isa_db.query.request import Request
 from isa_db.query.tree import RANGE, Node, comparisons
-from isa_db.store.table_sets import DEFAULT_SOURCE, DEFAULT_TARGET, open_tables
+from isa_db.store.releases import RELEASES
+from isa_db.store.table_sets import DEFAULT_TARGET, open_tables
 
 _TARGET_ALIASES = {"ptx": "nvptx", "nvidia": "nvptx", "cuda": "nvptx", "amdgcn": "amdgpu"}
 
@@ -34,7 +35,7 @@ class Reading(NamedTuple):
         """As a shell takes it, but without --db."""
         table_set = self.catalog.table_set
         words = ["isadb", self.command, *self.subjects]
-        words += ["--source", table_set.source] if table_set.source != DEFAULT_SOURCE else []
+        words += [] if table_set.is_implied else ["--source", table_set.source]
         words += ["--target", table_set.target] if table_set.target != DEFAULT_TARGET else []
         return shlex.join(words + self.request.arguments())
 
@@ -44,7 +45,7 @@ def catalog_named_in(
 ) -> tuple[list[str], Catalog]:
     """Takes the names of a source and a target out of a question's words."""
     # A source of the user's may have any name, even "new"; only a flag chooses it.
-    names = {name: ("source", name) for name in (DEFAULT_SOURCE, "excerpts")}
+    names = {name: ("source", name) for name in (*RELEASES, "excerpts")}
     names |= {name: ("target", name) for (name,) in connection.execute("SELECT lower(target) FROM table_set")}
     names |= {alias: ("target", name) for alias, name in _TARGET_ALIASES.items()}
     chosen, rest = {"source": source, "target": target}, []

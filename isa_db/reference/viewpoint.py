@@ -144,6 +144,7 @@ def mode_text(mode: Configuration | Mode) -> str:
 def gpu_notes(catalog: Catalog, gpu: Presence, left_out: int = 0) -> list[str]:
     """How its name was read, and how many records were left out as unknown."""
     notes = [gpu.choice.note] if gpu.choice.note else []
+    notes += gpu.missing_manuals
     if left_out:
         notes.append(
             f"left out {left_out:,} records: source {catalog.table_set.source} does not say which GPUs have them"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.store.models import Base
+from isa_db.store.releases import TWIN_SUFFIX
 from isa_db.store.schema import VIEWS
 
 
@@ -35,14 +36,16 @@ def relations(connection: sqlite3.Connection, name: str | None = None) -> list[R
         )
     )
     names = [each for each in descriptions | kinds if each in kinds]
-    chosen = [each for each in names if name is None or each.lower() == name.lower()]
+    listed = [each for each in names if not each.endswith(TWIN_SUFFIX)]
+    chosen = [each for each in names if each.lower() == name.lower()] if name is not None else listed
     if name is not None and not chosen:
-        raise IsadbError(f"unknown table or view {name!r}{did_you_mean(name, names) or '; `isadb schema` lists them'}")
+        raise IsadbError(f"unknown table or view {name!r}{did_you_mean(name, listed) or '; `isadb schema` lists them'}")
     return [Relation(each, kinds[each], descriptions.get(each, ""), _columns(connection, each)) for each in chosen]
 
 
 def _columns(connection: sqlite3.Connection, relation: str) -> list[RelationColumn]:
-    descriptions = {column.name: column.doc for view in VIEWS if view.name == relation for column in view.columns}
+    own_name = relation.removesuffix(TWIN_SUFFIX)
+    descriptions = {column.name: column.doc for view in VIEWS if view.name == own_name for column in view.columns}
     if relation in Base.metadata.tables:
         descriptions = {column.name: column.doc or "" for column in Base.metadata.tables[relation].columns}
     keys = dict(connection.execute('SELECT "from", "table" FROM pragma_foreign_key_list(?)', (relation,)))

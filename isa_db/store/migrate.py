@@ -13,7 +13,7 @@ from sqlalchemy import StaticPool, create_engine
 from isa_db.errors import warn
 from isa_db.store.annotations import free_name
 from isa_db.store.file import APPLICATION_ID, open_memory, quoted
-from isa_db.store.schema import METADATA, VIEWS
+from isa_db.store.schema import METADATA, STORED_VIEWS
 from isa_db.store.shipped import MIGRATIONS
 
 _OUR_VIEW = re.compile(r"CREATE VIEW \w+ AS  -- .*\nSELECT\n  t\.source AS source,")
@@ -79,7 +79,7 @@ def _make_room(connection: sqlite3.Connection) -> list[_Definition]:
 
     found = [each for each in _definitions(connection) if each.name not in our_indexes]
     _drop(connection, found)
-    ours = {view.name for view in VIEWS}
+    ours = {view.name for view in STORED_VIEWS}
     users_own = [each for each in found + stale if each.name not in ours or not _OUR_VIEW.match(each.sql)]
     return sorted(users_own, key=lambda each: each.kind == "trigger")  # A trigger may be on a view.
 
@@ -118,7 +118,7 @@ def _new_name(connection: sqlite3.Connection, name: str) -> str:
 
 def _restore(connection: sqlite3.Connection, users_own: list[_Definition]) -> None:
     taken = _names(connection, "table") | {each.name.lower() for each in users_own if each.kind != "trigger"}
-    for view in VIEWS:
+    for view in STORED_VIEWS:
         if view.name in taken:
             warn(f"your own {view.name} hides isadb's view of that name")
         else:

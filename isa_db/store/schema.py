@@ -15,3 +15,4 @@ CURATED_MODELS = {
     if mapper.class_.__module__.startswith(subjects.__name__)
 }
 VIEWS: list[View] = [*views.VIEWS, *(view for subject in _SUBJECTS for view in subject.VIEWS)]
+STORED_VIEWS = [stored for view in VIEWS for stored in view.stored()]

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from zlib import crc32
 
+from isa_db.store.releases import RELEASES
 from isa_db.tsv import DATA
 
 Progress = Callable[[str, float], None]
@@ -24,9 +25,10 @@ def no_progress(step: str, fraction: float) -> None:
 
 
 def snapshot_files() -> dict[tuple[str, str], Path]:
-    """By source and target. LLVM's own come first, so that theirs are the first rows that a user sees."""
-    files = sorted(SNAPSHOTS.glob("*.json.xz"), key=lambda file: (not file.name.startswith("llvm-"), file.name))
-    return {source_and_target(file): file for file in files}
+    """By source and target, in the order in which they were first bundled, so that their rows keep their ids."""
+    order = [RELEASES[0], "excerpts", *RELEASES[1:]]
+    files = {source_and_target(file): file for file in sorted(SNAPSHOTS.glob("*.json.xz"))}
+    return dict(sorted(files.items(), key=lambda item: order.index(item[0][0])))
 
 
 def source_and_target(snapshot: Path) -> tuple[str, str]:

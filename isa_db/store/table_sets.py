@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sized
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
+from isa_db.store.releases import RELEASES
 
-DEFAULT_SOURCE = "llvm-22"
 DEFAULT_TARGET = "amdgpu"
 
 
@@ -18,14 +18,19 @@ class TableSet(NamedTuple):
     source: str
     target: str
     is_complete: bool
+    is_implied: bool = False  # no source was named, so the older releases stand behind this one
 
 
 def open_tables(
-    connection: sqlite3.Connection, source: str | None = DEFAULT_SOURCE, target: str | None = DEFAULT_TARGET
+    connection: sqlite3.Connection, source: str | None = None, target: str | None = DEFAULT_TARGET
 ) -> TableSet:
-    """None stands for llvm-22 and for amdgpu, or for the source's only target."""
+    """None stands for the newest release and for amdgpu, or for the source's only target."""
     every = _every(connection)
-    source = DEFAULT_SOURCE if source is None else source
+    if source is None:
+        releases = _releases(connection, target or DEFAULT_TARGET)
+        return open_tables(connection, releases[-1].source if releases else RELEASES[0], target)._replace(
+            is_implied=True
+        )
     of_source = [tables for tables in every if tables.source.lower() == source.lower()]
     if not of_source:
         raise IsadbError(f"unknown source {source!r}{_offer(source, (tables.source for tables in every))}")
@@ -39,10 +44,14 @@ def open_tables(
 
 
 def default_source(table_set: TableSet) -> TableSet | None:
-    """The same target in the default source, which lends what `table_set` lacks. None for that source itself."""
-    others = (each for each in _every(table_set.connection) if each.id != table_set.id)
-    wanted = DEFAULT_SOURCE, table_set.target.lower()
-    return next((each for each in others if (each.source.lower(), each.target.lower()) == wanted), None)
+    """The same target in the newest release, which lends what `table_set` lacks. None for a release itself."""
+    releases = _releases(table_set.connection, table_set.target)
+    return releases[-1] if releases and all(each.id != table_set.id for each in releases) else None
+
+
+def older_releases(table_set: TableSet) -> list[TableSet]:
+    """Those that stand behind it, oldest first."""
+    return _releases(table_set.connection, table_set.target)[:-1] if table_set.is_implied else []
 
 
 def marks(values: Sized) -> str:
@@ -53,6 +62,14 @@ def marks(values: Sized) -> str:
 def _every(connection: sqlite3.Connection) -> list[TableSet]:
     rows = connection.execute("SELECT id, source, target, is_complete FROM table_set ORDER BY id")
     return [TableSet(connection, row[0], row[1], row[2], bool(row[3])) for row in rows]
+
+
+def _releases(connection: sqlite3.Connection, target: str) -> list[TableSet]:
+    """Oldest first. A user may have given an import the name of a release that was bundled only later."""
+    select = "SELECT id FROM table_set t WHERE EXISTS (SELECT 1 FROM mode_set WHERE table_set_id = t.id)"
+    whole = {each for (each,) in connection.execute(select)}
+    found = {each.source.lower(): each for each in _every(connection) if each.target.lower() == target.lower()}
+    return [found[name] for name in RELEASES if name in found and (name == RELEASES[0] or found[name].id in whole)]
 
 
 def _offer(name: str, known: Iterable[str]) -> str:

@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from isa_db.errors import IsadbError, did_you_mean
+from isa_db.store.releases import TWIN_SUFFIX, releases_meant, showing
 
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
 _LOADING_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
@@ -16,11 +17,23 @@ _DESCRIBING_PRAGMAS = {
 _STEPS_BETWEEN_SIGNAL_CHECKS = 100_000
 
 
+Parameters = Sequence[object] | Mapping[str, object]
+
+
 @contextmanager
 def run_sql(
-    connection: sqlite3.Connection, statement: str, parameters: Sequence[object] | Mapping[str, object] = ()
+    connection: sqlite3.Connection, statement: str, parameters: Parameters = (), source: str = ""
 ) -> Iterator[sqlite3.Cursor]:
-    """Yields the rows of one statement. An error that arises as they are read becomes an IsadbError too."""
+    """Yields the rows of one statement. The views show the release `source`, unless the statement names another."""
+    values = parameters.values() if isinstance(parameters, Mapping) else parameters
+    releases = releases_meant(connection, statement, values, source)
+    with showing(connection, statement, releases), _reading(connection, statement, parameters) as cursor:
+        yield cursor
+
+
+@contextmanager
+def _reading(connection: sqlite3.Connection, statement: str, parameters: Parameters) -> Iterator[sqlite3.Cursor]:
+    """An error that arises as the rows are read becomes an IsadbError too."""
     refused = False
 
     def authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
@@ -38,7 +51,8 @@ def run_sql(
             cursor = connection.execute(statement, parameters)
             if cursor.description is None:
                 raise IsadbError("there is no query to run; try: SELECT * FROM sources")
-            yield cursor
+            with closing(cursor):
+                yield cursor
         finally:
             connection.set_authorizer(None)
             connection.set_progress_handler(None, 0)
@@ -66,7 +80,8 @@ def _offer(connection: sqlite3.Connection, message: str) -> str:
     if problem not in ("no such table", "no such column"):
         return ""
     name = name.rpartition(".")[2]
-    kinds = dict(connection.execute("SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view')"))
+    select = "SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB ?"
+    kinds = dict(connection.execute(select, (f"*{TWIN_SUFFIX}",)))
     views = [view for view, kind in kinds.items() if kind == "view"]
     known = set(kinds) if problem == "no such table" else _column_names(connection, views)
     return ("" if name in known else did_you_mean(name, sorted(known))) or "; `isadb schema` lists what there is"

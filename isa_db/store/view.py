@@ -6,6 +6,7 @@ A view is a plain join, or several joined by UNION ALL, so that SQLite can push 
 from typing import NamedTuple
 
 from isa_db.store.models import Base
+from isa_db.store.releases import RELEASES, TWIN_SUFFIX, shows_only
 
 
 class Column(NamedTuple):
@@ -20,6 +21,15 @@ class View(NamedTuple):
     columns: tuple[Column, ...]
     branches: tuple[str, ...]  # each a FROM clause, in which `t` is the table set
 
+    def stored(self) -> "list[View]":
+        """As the file has it: a twin with every release of LLVM, and under its own name a part of that twin."""
+        if self.name == "sources":  # this is where a user learns of the others
+            return [self]
+        bare = tuple(column._replace(doc="") for column in self.columns)
+        twin = View(self.name + TWIN_SUFFIX, f"As `{self.name}`, with every bundled release.", bare, self.branches)
+        passed_on = tuple(column._replace(expression=f"t.{column.name}") for column in self.columns)
+        return [twin, View(self.name, self.doc, passed_on, (f"{twin.name} t WHERE {shows_only(RELEASES[:1])}",))]
+
     def definition(self) -> str:
         """With the descriptions as comments, for those who read the file in another tool."""
         last = self.columns[-1]
@@ -33,7 +43,10 @@ class View(NamedTuple):
 
 def view(name: str, doc: str, branches: str | list[str], *columns: Column | str) -> View:
     """A column given as `alias.name` keeps that name."""
-    keys = Column("source", "t.source", "llvm-22, excerpts, or an imported name."), Column("target", "t.target")
+    keys = (
+        Column("source", "t.source", "llvm-22, llvm-23, excerpts, or an imported name."),
+        Column("target", "t.target"),
+    )
     named = [Column(column.partition(".")[2], column) if isinstance(column, str) else column for column in columns]
     return View(name, doc, (*keys, *named), (branches,) if isinstance(branches, str) else tuple(branches))
 

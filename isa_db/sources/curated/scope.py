@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 from itertools import takewhile
 from typing import Any
 
-from isa_db.sources.records import Record, Tables, second_mnemonics
+from isa_db.sources.records import Processor, Record, Tables, second_mnemonics
 from isa_db.tsv import Row, read_table
 
 CuratedRow = dict[str, Any]
@@ -80,6 +80,11 @@ def _without(one: Covered, other: Covered) -> Covered:
     return {name: left for name, modes in one.items() if (left := modes - other[name] if name in other else modes)}
 
 
+def _most_like(processor: Processor, chips: list[Processor]) -> Processor:
+    features = set(processor.features or ())
+    return min(chips, key=lambda chip: len(features.symmetric_difference(chip.features or ())))
+
+
 class RuleScope:
     """A target's mnemonics and modes. What a rule names and the tables lack covers nothing."""
 
@@ -124,6 +129,7 @@ class RuleScope:
         A term is a processor (`gfx90a`), an architecture (`CDNA3`), a generation (`GFX9`), a range of generations
         (`GFX6-GFX8`, `GFX10+`), a feature (`+mai-insts`), `wave32`, `wave64`, `true16` or `fake16` (all others).
         `&` joins terms that must all hold. A generic processor counts as the architecture whose features it shares.
+        One without a manual counts as the nearest with one, and `curated_rows` then drops or marks its rows.
         """
         if gpus not in self._modes:
             terms = gpus.split()
@@ -211,17 +217,31 @@ class RuleScope:
         return set(self._modes_by_term.get(term, ()))
 
     @cached_property
+    def without_manual(self) -> dict[str, str]:
+        """The processors of no known architecture, each with the most similar chip that has one."""
+        processors = self.tables.processors if self.tables.target == "amdgpu" else []
+        documented = [each for each in processors if each.architecture]
+        unknown = (each for each in processors if documented and not self._chip_of(each).architecture)
+        return {each.name: _most_like(each, documented).name for each in unknown}
+
+    def _chip_of(self, processor: Processor) -> Processor:
+        if not processor.is_generic:
+            return processor
+        return _most_like(processor, [each for each in self.tables.processors if not each.is_generic])
+
+    @cached_property
     def _modes_by_term(self) -> dict[str | None, list[int]]:
         processors = {processor.name: processor for processor in self.tables.processors}
-        chips = [each for each in processors.values() if not each.is_generic]
+        renamed = [(row["name"], row["other_name"]) for row in read_table("renamed_names") if row["kind"] == "feature"]
         found = defaultdict(list)
         for index, mode in enumerate(self.tables.modes):
-            processor = like = processors[mode.processor]
+            processor = processors[mode.processor]
+            nearest = self.without_manual.get(processor.name)
+            like = processors[nearest] if nearest else self._chip_of(processor)
             features = set(processor.features or ())
-            if processor.is_generic:
-                like = min(chips, key=lambda chip: len(features.symmetric_difference(chip.features or ())))
+            features.update(name for pair in renamed if not features.isdisjoint(pair) for name in pair)
             halves = "true16" if mode.true16 else "fake16"
-            names = processor.name, processor.generation, like.architecture, f"wave{mode.wave}", halves
-            for term in (*names, *(f"+{feature}" for feature in features)):
+            names = processor.name, processor.generation, like.generation, like.architecture, f"wave{mode.wave}", halves
+            for term in {*names, *(f"+{feature}" for feature in features)}:
                 found[term].append(index)
         return found
