@@ -56,6 +56,20 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_kind_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "missing_manual",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("gpu", sa.Text(), nullable=False),
+        sa.Column("nearest", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_missing_manual_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_missing_manual")),
+    )
+    with op.batch_alter_table("missing_manual", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_missing_manual_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "ptx_suffix",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
