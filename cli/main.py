@@ -30,6 +30,7 @@ COMMANDS = {
     "encode": "Turn assembly into bytes or a code object.",
     "decode": "Turn bytes or a code object into assembly.",
     "check": "Find missing waits, hazards and other faults in kernels.",
+    "run": "Run a kernel on the CPU, and find its faults.",
     "kernels": "Summarize kernels: arguments, registers, occupancy, instruction mix.",
     "occupancy": "Count the waves that fit, from registers and LDS.",
     "site": "Write the reference as static web pages.",

@@ -23,6 +23,8 @@ __all__ = [
     "PlacedInstruction",
     "RegisterFile",
     "RegisterRange",
+    "RunError",
+    "RunReport",
     "Severity",
     "extract_source",
     "import_source",
@@ -42,6 +44,7 @@ if TYPE_CHECKING:
     from isa_db.codec.codec import Codec
     from isa_db.codec.instruction import Instruction, OperandKind, RegisterFile, RegisterRange
     from isa_db.errors import EncodeError, IsadbError, IsadbWarning
+    from isa_db.execution.report import RunError, RunReport
     from isa_db.listing.parts import PlacedInstruction
     from isa_db.reference.compare.gpus import GpuDiff
     from isa_db.semantics.wave.evaluation import Evaluation
@@ -64,6 +67,8 @@ else:
         "PlacedInstruction": "listing.parts",
         "RegisterFile": "codec.instruction",
         "RegisterRange": "codec.instruction",
+        "RunError": "execution.report",
+        "RunReport": "execution.report",
         "Severity": "analysis.finding",
         "extract_source": "api.storage",
         "import_source": "api.storage",

@@ -22,6 +22,7 @@ MAY_IMPORT = {
     "asm": {*MODEL, "codec", "objects"},
     "listing": {*MODEL, "codec", "objects"},
     "analysis": {*MODEL, "codec", "semantics", "objects", "asm", "listing", "reference"},
+    "execution": {*MODEL, "codec", "semantics", "objects", "analysis"},
     "site": {*MODEL, "query", "reference", "semantics"},
     "migrations": {"store"},
 }

@@ -65,6 +65,10 @@ def _grouped(findings: Iterable[Finding]) -> Iterator[list[Finding]]:
         yield from groups.values()
 
 
+def as_json(finding: Finding) -> dict[str, object]:
+    return dict(zip(_COLUMNS, _row(finding), strict=True))
+
+
 def _row(finding: Finding) -> list[object]:
     quotes = [
         {"file": place.file, "line": place.line, "address": place.address, "text": text}

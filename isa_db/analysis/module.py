@@ -31,7 +31,7 @@ class Module:
         return list(self._cut_to_size(self._joined()))
 
     def routine(self, stretch: Stretch, steps: Mapping[Codec, Steps]) -> Routine:
-        codec = self._codec_of(stretch)
+        codec = self.codec_of(stretch)
         name = next((name for name in stretch.names if name in self.kernels), stretch.name)
         declaration = self.declaration(name)
         return Routine(
@@ -39,7 +39,7 @@ class Module:
             codec,
             *steps[codec].read(stretch.data, stretch.offset),
             partial(self.place_at, stretch.section),
-            partial(self._source_at, stretch.section),
+            partial(self.source_at, stretch.section),
             declaration,
             is_function=stretch.kind == StretchKind.FUNCTION and name in self._function_sizes,
             is_split=_is_split(declaration) if declaration else self._are_callers_split,
@@ -73,7 +73,7 @@ class Module:
         """The rules and hazards that the user does not want to hear of there."""
         return ()
 
-    def _source_at(self, section: int, offset: int) -> Position | None:
+    def source_at(self, section: int, offset: int) -> Position | None:
         row = self._line_table.at(section, offset)
         return Position(row.file, row.line) if row else None
 
@@ -88,7 +88,7 @@ class Module:
     def _line_rows(self) -> list[LineRow]:
         return read_line_rows(self.code.value)
 
-    def _codec_of(self, stretch: Stretch) -> Codec:
+    def codec_of(self, stretch: Stretch) -> Codec:
         return self.code.codec(stretch)
 
     def _directives_of(self, kernel: str) -> Mapping[str, tuple[int, Position]]:

@@ -76,7 +76,7 @@ class SourceModule(Module):
     def place_at(self, section: int, offset: int) -> Position:
         return self._place(self._assembly.locate(section, offset))
 
-    def _codec_of(self, stretch: Stretch) -> Codec:
+    def codec_of(self, stretch: Stretch) -> Codec:
         return self._assembly.codec_at(stretch.section, stretch.offset)
 
     def _directives_of(self, kernel: str) -> Mapping[str, tuple[int, Position]]:

@@ -14,10 +14,13 @@ from isa_db.api.evaluating import Evaluating
 from isa_db.api.hardware import Hardware
 from isa_db.api.matrices import Matrices
 from isa_db.api.reference import LookingUp
+from isa_db.api.running import Running
 from isa_db.api.storage import Storage
 
 
-class Database(Asking, LookingUp, Storage, Coding, Assembling, Disassembling, Evaluating, Matrices, Hardware, Checking):
+class Database(
+    Asking, LookingUp, Storage, Coding, Assembling, Disassembling, Evaluating, Matrices, Hardware, Checking, Running
+):
     """One target of one source. Use it, and the codecs that it makes, in the thread that opened it."""
 
 

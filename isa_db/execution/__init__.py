@@ -1,0 +1,1 @@
+"""Running whole kernels on the CPU, from the formulas of their instructions."""
