@@ -25,7 +25,7 @@ def draw_bits(fields: Iterable[tuple[str, int, int, str]], columns: int = _WIDES
         for word in range(lsb // _WORD, (end - 1) // _WORD + 1):
             low, high = max(lsb, word * _WORD), min(end, (word + 1) * _WORD)
             part = text[end - high : end - low] if len(text) == width else text
-            words.setdefault(word, []).append((bit_range(low, high - low), part, name))
+            words.setdefault(word, []).append((bit_range(low, high - low), part, "" if name == "reserved" else name))
     rows = (row for word in sorted(words) for row in _wrap(words[word], columns))
     drawing = "\n".join(line for row in rows for line in _draw_row(row))
     return drawing if "utf" in (sys.stdout.encoding or "").lower() else drawing.translate(_ASCII)

@@ -2,6 +2,7 @@
 
 import textwrap
 
+from isa_db.codec.bit_fields import hardware_fields
 from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import Instruction
 from isa_db.isa.summaries import summary_of
@@ -12,7 +13,7 @@ from .text import page_width
 
 
 def explain(instruction: Instruction, codec: Codec) -> str:
-    fields = instruction.fields
+    fields = hardware_fields(codec.machine, instruction)
     rows = [("bits", "field", "value", "meaning")]
     for field in fields:
         value = f"{field.value:#x}" if field.value > 9 else str(field.value)
@@ -32,7 +33,11 @@ def explain(instruction: Instruction, codec: Codec) -> str:
 
 def explanation(instruction: Instruction, codec: Codec) -> dict[str, object]:
     """The same, as keys of JSON."""
-    return {"summary": _summary(instruction, codec), "fields": [field._asdict() for field in instruction.fields]}
+    return {
+        "summary": _summary(instruction, codec),
+        "fields": [field._asdict() for field in instruction.fields],
+        "bit_fields": [field._asdict() for field in hardware_fields(codec.machine, instruction)],
+    }
 
 
 def _summary(instruction: Instruction, codec: Codec) -> str | None:

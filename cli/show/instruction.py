@@ -34,9 +34,10 @@ def print_page(page: Page, target: str, source: str, is_gpu_given: bool) -> None
     if page.usage.operands:
         heading("Operands")
         labelled(_operands(page), indent=2, hang=2)
-    if page.usage.forms[0].bits:
+    if drawing := page.usage.forms[0].bits:
         heading("Bits of form 1" if is_numbered else "Bits")
-        print(draw_bits(page.usage.forms[0].bits, page_width()))
+        print(draw_bits((run[:4] for run in drawing.runs), page_width()))
+        labelled(drawing.notes, indent=2, hang=2)
     print()
     labelled(_details(page, f"not in source {source}"))
     for role, rules in groupby(page.explanation.hazards, lambda line: line.role):

@@ -29,8 +29,8 @@ class Codec:
 
     def __init__(self, catalog: Catalog, gpu: str, mattr: str | None = None, wave: int | None = None) -> None:
         self.machine = Machine(catalog, gpu, mattr, wave)
-        self._compiler = Compiler(self.machine)
-        self._encoder = Encoder(self._compiler)
+        self.compiler = Compiler(self.machine)
+        self._encoder = Encoder(self.compiler)
         self._most_remembered = sys.maxsize
         self.gpu = self.machine.name
         self.generation = self.machine.configuration.generation
@@ -41,7 +41,7 @@ class Codec:
     def _decoder(self) -> Decoder:
         from isa_db.codec.decoder import Decoder
 
-        return Decoder(self._compiler, self._encoder)
+        return Decoder(self.compiler, self._encoder)
 
     @cached_property
     def _scanner(self) -> Scanner[Instruction]:
@@ -87,13 +87,13 @@ class Codec:
         from isa_db.codec.examples import find_example
 
         record = self._record(record_name)
-        return find_example(self._encoder, self._compiler.template(record), record)
+        return find_example(self._encoder, self.compiler.template(record), record)
 
     def admits(self, record_name: str) -> list[Admitted]:
         """What each operand and modifier of the record takes on this GPU."""
         from isa_db.codec.admission import admitted_by
 
-        return list(admitted_by(self._compiler.template(self._record(record_name))))
+        return list(admitted_by(self.compiler.template(self._record(record_name))))
 
     def looks_like_register(self, name: str) -> bool:
         return reader.looks_like_register(self.machine, name)

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from isa_db.isa.accesses import implicit_registers
+from isa_db.isa.bit_fields import HardwareField, bit_fields
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
 from isa_db.isa.formulas import formula_of
 from isa_db.isa.kinds import kinds_of, memory_access
 from isa_db.isa.matrices import MatrixInstruction
+from isa_db.isa.memo import Memo
 from isa_db.isa.ptx_requirements import ptx_requirement
 from isa_db.isa.traps import traps_of
 from isa_db.reference.explanation import explain
@@ -27,6 +29,7 @@ class Describer:
         self._views = views
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
+        self._bit_fields = Memo(_describe_bit_field)
         self._on_gpu: dict[tuple[object, ...], Description] = {}
         self._meanings: dict[tuple[object, ...], Description] = {}
 
@@ -57,7 +60,7 @@ class Describer:
             "operands": self._describe_operands(entry, hw_mode),
             "pseudo": entry.pseudo,
             "gpus": _listed(catalog.gpus(entry.mode_set_id)),
-            "encoding": self._describe_encoding(entry),
+            "encoding": self._describe_encoding(entry, views),
         }
         needs = None if entry.layout_id else ptx_requirement(catalog, entry)
         description |= {"min_sm": needs and needs.min_sm, "min_ptx": needs and needs.min_ptx}
@@ -127,7 +130,7 @@ class Describer:
             self._operands[key] = None if operands is None else described
         return self._operands[key]
 
-    def _describe_encoding(self, entry: Entry) -> Description | None:
+    def _describe_encoding(self, entry: Entry, views: list[Viewpoint]) -> Description | None:
         layout = self._catalog.layout(entry.layout_id)
         if layout is None:
             return None
@@ -135,6 +138,7 @@ class Describer:
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
             self._fields[entry.layout_id] = None if layout.fields is None else fields
+        hardware = bit_fields(self._catalog, entry, *(view.configuration.mode_id for view in views))
         return {
             "format": entry.format,
             "extension": entry.extension,
@@ -143,7 +147,12 @@ class Describer:
             "mask": None if mask is None else hex(mask),
             "match": None if mask is None else hex(layout.fixed_bits(entry.opcode) & mask),
             "fields": self._fields[entry.layout_id],
+            "bit_fields": [self._bit_fields[field] for field in hardware] or None,
         }
+
+
+def _describe_bit_field(field: HardwareField) -> Description:
+    return {key: getattr(field, key) for key in ("name", "lsb", "width", "fixed", "holds", "meaning")}
 
 
 def _describe_matrix(matrix: MatrixInstruction) -> Description:

@@ -95,7 +95,7 @@ def _views(group: GpuGroup, found: Found) -> list[Viewpoint]:
 
 
 def _syntax(page: Page) -> Hashable:
-    forms = tuple(form._replace(bits=(), records=()) for form in page.usage.forms if form.syntax)
+    forms = tuple(form._replace(bits=None, records=()) for form in page.usage.forms if form.syntax)
     return (page.usage._replace(forms=forms, properties=()), page.aliases) if forms or page.usage.operands else None
 
 

@@ -209,6 +209,11 @@ VIEWS = [
         "r.opcode",
         Column("size", "l.size", "Bytes, with any NSA address words and without a literal."),
         *described("l", models.Layout, "base mask"),
+        Column(
+            "match",
+            '(SELECT "match" FROM record_bits WHERE record_id = r.id)',
+            "The value of the bits in `mask`, the opcode's too, in hexadecimal. NULL where `mask` is.",
+        ),
     ),
     view(
         "encoding_fields",

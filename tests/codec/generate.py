@@ -93,7 +93,7 @@ def random_instruction(codec, name, random):
     None for a variant whose sizes no modifiers call for.
     """
     record = codec.machine.record(name)
-    template = codec._compiler.template(record)
+    template = codec.compiler.template(record)
     for _ in range(8):
         word = codec.machine.fixed_bits(record)
         for _, piece in template.printed:

@@ -11,7 +11,7 @@ from isa_db.codec.reader import Reader, SymbolScope
 from isa_db.codec.settings import Setting, zero_by_default
 from isa_db.codec.terms import Term
 from isa_db.errors import did_you_mean
-from isa_db.isa.bits import Bits
+from isa_db.isa.bits import Bits, name_bits
 
 # For the messages that have operations, the kind of symbol that names those.
 _OPERATIONS = {"MSG_GS": "gs_operation", "MSG_GS_DONE": "gs_operation", "MSG_SYSMSG": "system_operation"}
@@ -23,6 +23,7 @@ class SymbolicImmediate(Sixteen):
     is_exact = False
     low = 0
     kind: ClassVar[str] = ""
+    remark: ClassVar[str] = ""  # what else a reader needs to work out the bits
 
     @property
     def parts(self) -> dict[str, Bits]:
@@ -38,6 +39,9 @@ class SymbolicImmediate(Sixteen):
 
     def read(self, reader: Reader) -> int:
         raise NotImplementedError
+
+    def describe_parts(self) -> str:
+        return ", ".join(f"{name} in {name_bits(bits.mask)}" for name, bits in self.parts.items()) + self.remark
 
     def read_part_name(self, reader: Reader, suffix: str = "") -> tuple[str, Bits]:
         start, name = reader.skip_blanks(), reader.name()
@@ -55,6 +59,7 @@ class Waitcnt(SymbolicImmediate, kind="waitcnt"):
     """A counter that is not named has its highest value, which waits for nothing."""
 
     kind = "waitcnt"
+    remark = "; a counter that is left out is all ones"
     low, high = -(1 << 63), 1 << 63
     saturating = "_sat"
     may_repeat = True
@@ -141,6 +146,7 @@ class Delay(SymbolicImmediate, kind="delay"):
 
 class HardwareRegister(SymbolicImmediate, kind="hwreg"):
     kind = "hwreg"
+    remark = "; the size is stored less one"
     _WHOLE = 32
 
     def read(self, reader: Reader) -> int:

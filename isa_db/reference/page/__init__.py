@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isa_db.isa import lookup
 from isa_db.isa.accesses import access_rules
+from isa_db.isa.bit_fields import bit_fields
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.data_types import data_types_of
 from isa_db.isa.definitions import short_gpu_list
@@ -86,7 +87,8 @@ class Pages:
         catalog = self._catalog
         meanings = modifier_meanings(catalog, mnemonic or "", view.configuration) if view else {}
         admitted = [tuple(view.admits(entry) or ()) for entry in _samples(catalog, entries)] if view else []
-        key = view and view.configuration.wave, *(entry.id for entry in entries), *admitted, *meanings.items()
+        fields = [bit_fields(catalog, entries[0], view.configuration.mode_id)] if view else []
+        key = *fields, view and view.configuration.wave, *(entry.id for entry in entries), *admitted, *meanings.items()
         key += tuple(access_rules(catalog, entries[-1], view.configuration)) if view else ()
         if key not in self._usages:
             self._usages[key] = usage_of(catalog, view, self._found._replace(entries=entries), meanings)

@@ -1,57 +1,61 @@
-"""The bits of a record, in the runs that a drawing shows."""
+"""The drawing of a form's bits, with what a reader needs to fill them in."""
 
-from collections.abc import Collection
-from itertools import groupby
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, cast
 
-from isa_db.isa.bits import ones
+from isa_db.isa.bit_fields import HardwareField, bit_fields, common_fields
 from isa_db.isa.catalog import Catalog, Entry
-from isa_db.sources.parts import Field, Slot
+from isa_db.reference.viewpoint import Viewpoint
 
-_WORD = 32
-_MODIFIER_BITS = ("neg", "abs", "op_sel", "op_sel", "sext")
-_PACKED_MODIFIER_BITS = ("neg_lo", "neg_hi", "op_sel", "op_sel_hi")
+if TYPE_CHECKING:
+    from isa_db.isa.machine import RealEntry
 
 
 class BitRun(NamedTuple):
-    """Bits of one word that serve one purpose."""
-
-    name: str  # empty for bits of no operand
+    name: str
     lsb: int
     width: int
-    text: str  # the value of fixed bits, or a dash for ignored ones
+    text: str  # the value of a fixed field, or what another holds where its name does not say
+    is_fixed: bool
 
 
-def bit_runs(catalog: Catalog, entry: Entry, refused: Collection[Slot]) -> tuple[BitRun, ...]:
-    """The bits of a modifier that the GPU refuses are drawn as fixed."""
-    layout = catalog.layout(entry.layout_id)
-    if layout is None or layout.fields is None or layout.mask is None or not layout.size:
-        return ()
-    operands = catalog.operands(entry.operand_list_id) or ()
-    unusable = {operands[slot.operand].name for slot in refused if slot.operand is not None}
-    owners: dict[int, dict[str, None]] = {bit: {} for bit in range(layout.size * 8)}
-    mask = layout.mask
-    for field in layout.fields:
-        for offset in range(field.width):
-            if (name := _bit_name(entry, field, offset)) in unusable:
-                mask |= 1 << (field.lsb + offset)
-            else:
-                owners.setdefault(field.lsb + offset, {})[name] = None
-    fixed = layout.fixed_bits(entry.opcode)
-    purposes = (("/".join(names), (mask >> bit) & 1, bit // _WORD) for bit, names in owners.items())
-    runs, lsb = [], 0
-    for (name, is_fixed, _), run in groupby(purposes):
-        width = len(list(run))
-        open_text = "" if name else "-"
-        runs.append(BitRun(name, lsb, width, f"{(fixed >> lsb) & ones(width):0{width}b}" if is_fixed else open_text))
-        lsb += width
-    return tuple(runs)
+class BitDrawing(NamedTuple):
+    runs: tuple[BitRun, ...]
+    notes: tuple[tuple[str, str], ...]  # fields, and how their values are written
 
 
-def _bit_name(entry: Entry, field: Field, offset: int) -> str:
-    """A source's modifier bits go by what they do, so that neighbours share a box."""
-    if not (field.name.startswith("src") and field.name.endswith("_modifiers")):
-        return field.name
-    names = _PACKED_MODIFIER_BITS if (entry.format or "").startswith("VOP3P") else _MODIFIER_BITS
-    place = field.value_lsb + offset
-    return names[place] if place < len(names) else field.name
+def draw_form(catalog: Catalog, view: Viewpoint | None, entries: list[Entry]) -> BitDrawing | None:
+    """A bit is fixed only if it is so in every record of the form."""
+    mode_ids = [view.configuration.mode_id] if view else []
+    fields = common_fields(bit_fields(catalog, entry, *mode_ids) for entry in entries)
+    if not fields:
+        return None
+    notes = defaultdict(list)
+    for name, note in _notes(view, entries[0], fields):
+        notes[note].append(name)
+    return BitDrawing(tuple(map(_run, fields)), tuple((", ".join(names), note) for note, names in notes.items()))
+
+
+def _run(field: HardwareField) -> BitRun:
+    if field.fixed is not None:
+        return BitRun(field.name, field.lsb, field.width, f"{field.fixed:0{field.width}b}", is_fixed=True)
+    is_evident = (field.holds or "").lower() in field.name or (field.width == 1 and field.meaning)
+    holds = "" if is_evident else field.holds or ""
+    return BitRun(field.name, field.lsb, field.width, holds, is_fixed=False)
+
+
+def _notes(view: Viewpoint | None, entry: Entry, fields: tuple[HardwareField, ...]) -> Iterator[tuple[str, str]]:
+    from isa_db.codec.field_codes import operand_codes, symbol_codes
+
+    codec = view.codec if view else None
+    open_fields = [field for field in fields if field.fixed is None]
+    for field in open_fields:
+        codes = codec and symbol_codes(codec.compiler.template(cast("RealEntry", entry)), field)
+        if note := "; ".join(filter(None, (field.meaning, codes))):
+            yield field.name, note
+    if codec and any(field.coding == "code" for field in open_fields):
+        yield (
+            "other codes",
+            operand_codes(codec.machine, any(field.width > 7 for field in fields if field.coding == "code")),
+        )

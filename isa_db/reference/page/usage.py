@@ -9,7 +9,7 @@ from isa_db.isa.definitions import predicate_formulas
 from isa_db.isa.ptx_requirements import ptx_requirement
 from isa_db.isa.summaries import summary_of
 from isa_db.reference.finding import Found
-from isa_db.reference.page.bits import BitRun, bit_runs
+from isa_db.reference.page.bits import BitDrawing, draw_form
 from isa_db.reference.page.forms import Family, InForms, by_form, families, variants
 from isa_db.reference.page.operands import OperandLine, admitted_operands, declared_operands
 from isa_db.reference.viewpoint import Viewpoint
@@ -22,7 +22,7 @@ class WrittenForm(NamedTuple):
     syntax: str | None
     variants: str | None  # how its records differ or, where the forms are of several operations, its summary
     needs: str | None  # the least target and version of PTX
-    bits: tuple[BitRun, ...]
+    bits: BitDrawing | None
     records: tuple[str, ...]
 
 
@@ -67,7 +67,7 @@ def mixes_operations(catalog: Catalog, entries: list[Entry]) -> bool:
 
 
 def _written(catalog: Catalog, view: Viewpoint | None, family: Family) -> WrittenForm:
-    bits = bit_runs(catalog, family.entry, view.refused_slots(family.entry) if view else ())
+    bits = draw_form(catalog, view, family.entries)
     records = tuple(entry.name for entry in family.entries)
     return WrittenForm(
         family.label, family.syntax, variants(catalog, family), _needs(catalog, family.entry), bits, records

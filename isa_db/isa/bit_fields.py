@@ -1,0 +1,79 @@
+"""The hardware's fields of a record."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from isa_db.isa.bits import ones
+from isa_db.isa.catalog import Catalog, Entry, per_catalog
+
+
+class HardwareField(NamedTuple):
+    """See the view `bit_fields`."""
+
+    name: str
+    lsb: int
+    width: int
+    fixed_mask: int
+    fixed_bits: int
+    holds: str | None
+    coding: str | None
+    meaning: str | None
+
+    @property
+    def fixed(self) -> int | None:
+        """The value that the assembler always writes there."""
+        return self.fixed_bits if self.fixed_mask == ones(self.width) else None
+
+    @property
+    def mask(self) -> int:
+        return ones(self.width) << self.lsb
+
+
+def bit_fields(catalog: Catalog, entry: Entry, *mode_ids: int | None) -> tuple[HardwareField, ...]:
+    """Lowest first, named as in the first mode. Empty where the source does not say where operands lie.
+
+    A field is fixed if it is so in all these modes or, if none of them has the record, in all that do.
+    """
+    if entry.layout_id is None or not (modes := catalog.modes(entry.mode_set_id)):
+        return ()
+    having = tuple(each for each in mode_ids if entry.mode_set_id in catalog.mode_sets(each))
+    drawing = next(iter(catalog.column("SELECT drawing FROM record_bits WHERE record_id = ?", entry.id)), None)
+    fields, opcode_lsbs = _drawing(catalog, drawing, having or tuple(mode.id for mode in reversed(modes)))
+    return tuple(
+        field._replace(fixed_bits=((entry.opcode or 0) >> opcode_lsbs[field.lsb]) & field.fixed_mask)
+        if field.lsb in opcode_lsbs
+        else field
+        for field in fields
+    )
+
+
+@per_catalog
+def _drawing(
+    catalog: Catalog, drawing: int | None, mode_ids: tuple[int | None, ...]
+) -> tuple[tuple[HardwareField, ...], dict[int, int]]:
+    """The fields, and for those of the opcode the lowest of its bits that each holds."""
+    rows = catalog.rows(
+        f"""SELECT mode_set_id, opcode_lsb, {", ".join(HardwareField._fields)} FROM drawing_member d
+        JOIN bit_field y ON y.number = d.field AND y.table_set_id = d.table_set_id
+        WHERE d.drawing = ? AND d.table_set_id = ? ORDER BY lsb""",
+        drawing,
+        catalog.table_set.id,
+    )
+    in_modes = dict.fromkeys(tuple(row for row in rows if row[0] in catalog.mode_sets(each)) for each in mode_ids)
+    fields = common_fields([HardwareField._make(row[2:]) for row in each] for each in in_modes)
+    return fields, {lsb: opcode_lsb for _, opcode_lsb, _, lsb, *_ in next(iter(in_modes)) if opcode_lsb is not None}
+
+
+def common_fields(drawings: Iterable[Sequence[HardwareField]]) -> tuple[HardwareField, ...]:
+    """The first one's fields, with only those bits fixed that have one value in all."""
+    first, *others = drawings
+    fields = list(first)
+    for other in others:
+        mask = sum(each.fixed_mask << each.lsb for each in other)
+        bits = sum(each.fixed_bits << each.lsb for each in other)
+        for index, field in enumerate(fields):
+            agreed = field.fixed_mask & (mask >> field.lsb) & ~(field.fixed_bits ^ (bits >> field.lsb))
+            if agreed != field.fixed_mask:
+                used = next((each for each in other if each[:3] == field[:3] and not field.holds), field)
+                fields[index] = used._replace(fixed_mask=agreed, fixed_bits=field.fixed_bits & agreed)
+    return tuple(fields)
