@@ -13,6 +13,29 @@ def upgrade() -> None:
 
 def _change_the_schema() -> None:
     op.create_table(
+        "bit_field",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("lsb", sa.Integer(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("fixed_mask", sa.Integer(), nullable=False),
+        sa.Column("fixed_bits", sa.Integer(), nullable=False),
+        sa.Column("opcode_lsb", sa.Integer(), nullable=True),
+        sa.Column("holds", sa.Text(), nullable=True),
+        sa.Column("coding", sa.Text(), nullable=True),
+        sa.Column("meaning", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_bit_field_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bit_field")),
+    )
+    with op.batch_alter_table("bit_field", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_bit_field_number_table_set_id"), ["number", "table_set_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_bit_field_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "generic_member",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -147,6 +170,25 @@ def _change_the_schema() -> None:
     )
     with op.batch_alter_table("clause_member", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_clause_member_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "drawing_member",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("drawing", sa.Integer(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("field", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_drawing_member_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_drawing_member_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_drawing_member")),
+    )
+    with op.batch_alter_table("drawing_member", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_drawing_member_drawing_table_set_id"), ["drawing", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_drawing_member_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
         "expert_counter",
@@ -392,6 +434,23 @@ def _change_the_schema() -> None:
             batch_op.f("ix_structure_field_structure_table_set_id"), ["structure", "table_set_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_structure_field_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "record_bits",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("match", sa.Text(), nullable=False),
+        sa.Column("drawing", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["record_id"], ["record.id"], name=op.f("fk_record_bits_record_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_record_bits_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_record_bits")),
+    )
+    with op.batch_alter_table("record_bits", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_record_bits_record_id"), ["record_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_record_bits_table_set_id"), ["table_set_id"], unique=False)
 
     with op.batch_alter_table("access_rule", schema=None) as batch_op:
         batch_op.add_column(sa.Column("extension", sa.Text(), nullable=True))
