@@ -24,9 +24,10 @@ class Evaluating(Opened):
         mattr: str | None = None,
         wave: int | None = None,
     ) -> Evaluation:
-        """Runs one ALU instruction for one active lane.
+        """Runs one instruction: for one active lane, or for the whole wave if its lanes or their values differ.
 
-        `values` gives each register its bits as an int, a float of its operand's type, or either as text.
+        `values` gives each register its bits as an int, a float of its operand's type, or either as text. A VGPR
+        also takes a sequence with a value for each lane, and a place such as `lds[0x10]` takes words or bytes.
         """
         from isa_db.lines import strip_comments
         from isa_db.semantics.wave.evaluation import evaluate, true16_feature

@@ -27,6 +27,7 @@ class Convention(StrEnum):
     SCALES_BY_BYTES = "scales_by_bytes"  # a matrix's scale that is no VGPR gives one byte for all
     IGNORES_EXEC = "ignores_exec"  # every lane runs it
     IGNORES_MODE = "ignores_mode"  # MODE neither flushes nor rounds its operands
+    KEEPS_INFINITY = "keeps_infinity"  # FP16_OVFL does not make it the largest 8-bit float
     KEEPS_SOURCE_DENORMALS = "keeps_source_denormals"  # MODE flushes only its result
 
 

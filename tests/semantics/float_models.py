@@ -69,6 +69,10 @@ def on_gpu(x, form):
 def _(x, name, variant, form):
     a, b, c = sources(form, x)
     d, k = value(form, x.d), value(form, x.constant)
+    if (name, variant, form) == ("fma", "_dx9_zero", "f32") and x.gpu.startswith("gfx120"):
+        a, b, c = (flushed(form, each) for each in (a, b, c))
+        bits = nearest(form, fused((0.0, 0.0) if 0 in (a, b) else (a, b), (c, 1)))
+        return nearest(form, flushed(form, value(form, bits)))
     product = (0.0, 0.0) if variant and form == "f32" and 0 in (a, b) else (a, b)
     terms = {"add": [(a, 1), (b, 1)], "sub": [(a, 1), (b, -1)], "subrev": [(b, 1), (a, -1)], "mul": [product]}
     terms |= {
@@ -194,7 +198,7 @@ def _(x, form):
 
 @model(r"v_cube(id|ma|sc|tc)_f32")
 def _(x, name):
-    a, b, c = sources("f32", x)
+    a, b, c = (flushed("f32", each) if x.gpu.startswith("gfx120") else each for each in sources("f32", x))
     axis = 2 if abs(c) >= abs(a) and abs(c) >= abs(b) else 1 if abs(b) >= abs(a) else 0
     face = 2 * axis + ((a, b, c)[axis] < 0)
     s, t = [(-c, -b), (c, -b), (a, c), (a, -c), (a, -b), (-a, -b)][face]

@@ -52,7 +52,8 @@ def plain_line(codec, mnemonic):
     machine = codec.machine
     verdicts = Verdicts(machine.catalog, machine.configuration)
     for entry in with_mnemonics(machine.catalog, [mnemonic]):
-        if not entry.extension and verdicts.has(entry) and (text := codec.example(entry.name)):
+        is_plain = not entry.extension and "_TFE_" not in entry.name and "_LDS_" not in entry.name
+        if is_plain and verdicts.has(entry) and (text := codec.example(entry.name)):
             suffix = "" if not entry.second_mnemonic else "X" if entry.mnemonic == mnemonic else "Y"
             return _spread_out(text), suffix
     return None

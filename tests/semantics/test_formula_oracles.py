@@ -17,11 +17,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::isa_db.IsadbWarning")
 with Path(__file__).with_name("worked.tsv").open(encoding="utf-8") as file:
     WORKED = list(csv.DictReader((line for line in file if not line.startswith("#")), delimiter="\t"))
 
-ALU = """SELECT gpu, count(DISTINCT i.mnemonic), count(DISTINCT f.mnemonic)
-    FROM (SELECT DISTINCT g.gpu, e.mnemonic FROM instruction_gpus g JOIN encodings e USING (source, target, instruction)
-        WHERE source = 'llvm-22' AND e.format GLOB '[SV]OP*' AND e.format != 'SOPP'
-        AND e.mnemonic NOT GLOB '*mfma*' AND e.mnemonic NOT GLOB '*wmma*') i
-    LEFT JOIN (SELECT DISTINCT gpu, mnemonic FROM formulas) f USING (gpu, mnemonic) GROUP BY gpu"""
+WITHOUT_FORMULA = """SELECT DISTINCT mnemonic FROM instruction_gpus WHERE source = 'llvm-22' AND gpu = ?1
+    EXCEPT SELECT mnemonic FROM formulas WHERE source = 'llvm-22' AND gpu = ?1"""
 
 
 def pairs(cell):
@@ -59,10 +56,14 @@ def test_compiled_code_gives_what_the_host_or_the_optimizer_does(db, gpu, start)
     assert met["folded"]
 
 
-def test_most_alu_mnemonics_have_a_formula(db):
-    shares = {gpu: covered / mnemonics for gpu, mnemonics, covered in db.sql(ALU)}
-    assert {"gfx600", "gfx950", "gfx1250"} <= shares.keys()
-    assert {gpu: share for gpu, share in shares.items() if share < 0.9} == {}
+@pytest.mark.parametrize(
+    "gpu", ["gfx600", "gfx803", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201", "gfx1250"]
+)
+def test_an_instruction_has_a_formula_or_a_reason(db, gpu):
+    reasons = db.sql("SELECT mnemonic FROM formula_gaps WHERE source = 'llvm-22' AND gpu = ?", [gpu])
+    assert set(db.sql(WITHOUT_FORMULA, [gpu])) == set(reasons)
+    plain_access = r"(s|s_buffer|buffer|flat|global|scratch)_(load|store|atomic)_(?!.*format|lds_dword$|ordered)"
+    assert [mnemonic for (mnemonic,) in reasons if re.match(plain_access, mnemonic)] == []
 
 
 @pytest.mark.parametrize(("table", "rules"), [("formula", "rules"), ("formula_convention", "conventions")])

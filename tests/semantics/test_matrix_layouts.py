@@ -93,6 +93,10 @@ def test_a_matrix_fills_its_operand(db, gpu, wave):
         ("v_wmma_f32_32x16x128_f4", "gfx1250", {}, ("A", 0, 17, 96), [(17, 12, 0, 4)]),
         ("v_wmma_f32_32x16x128_f4", "gfx1250", {}, ("D", 0, 25, 1), [(17, 9, 0, 32)]),
         ("v_swmmac_f32_16x16x64_f16", "gfx1250", {}, ("B", 0, 49, 0), [(16, 8, 16, 16)]),
+        ("v_swmmac_f32_16x16x128_fp8_fp8", "gfx1250", {}, ("A", 0, 5, 32), [(21, 0, 0, 16)]),
+        ("v_swmmac_f32_16x16x128_fp8_fp8", "gfx1250", {}, ("B", 0, 64, 7), [(7, 8, 0, 8)]),
+        ("v_swmmac_f32_16x16x128_fp8_fp8", "gfx1250", {}, ("index", 0, 5, 32), [(5, 1, 0, 4)]),
+        ("v_swmmac_i32_16x16x128_iu8", "gfx1250", {}, ("index", 0, 5, 68), [(21, 0, 4, 4)]),
     ],
 )
 def test_worked_values(db, mnemonic, gpu, options, element, expected):

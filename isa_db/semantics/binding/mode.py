@@ -1,13 +1,16 @@
 """What the MODE register does to the floats that a formula reads and writes."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from isa_db.errors import IsadbError
 from isa_db.isa.formulas import Convention
 from isa_db.isa.machine import Machine
 from isa_db.isa.structures import structure_fields
-from isa_db.semantics.notation.types import ScalarType
+from isa_db.semantics.binding.context import BYTE
+from isa_db.semantics.notation.reals import Real
+from isa_db.semantics.notation.types import FloatType, ScalarType
 
 # Where the two bits for a type lie in fp_round and fp_denorm. No other type is ever flushed.
 _FIRST_BITS = {"f32": 0, "f16": 2, "f64": 2}
@@ -33,6 +36,13 @@ class FloatMode(NamedTuple):
 
     def saturates(self, type_: ScalarType) -> bool:
         return self.fp16_ovfl and type_.name.startswith(("f16", "fp8", "bf8", "e5m3"))
+
+    def limit(self, real: Real, type_: FloatType, conventions: Collection[Convention]) -> Real:
+        """What FP16_OVFL makes of a number that is about to be rounded to the type, in a step or for a destination."""
+        keeps_infinity = type_.width > BYTE or Convention.KEEPS_INFINITY in conventions
+        if not self.saturates(type_) or real.is_nan or (real.is_infinite and keeps_infinity):
+            return real
+        return real if abs(real.value) <= type_.largest.value else replace(type_.largest, is_negative=real.is_negative)
 
     def require_nearest_even(self, type_: ScalarType, conventions: Collection[Convention]) -> None:
         is_chosen = type_.name in _FIRST_BITS and Convention.IGNORES_MODE not in conventions

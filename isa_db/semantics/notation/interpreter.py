@@ -145,7 +145,8 @@ class Interpreter:
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 return self._argument(body if self._number(test) else orelse)
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]):
-                return _function(name)(*map(self._argument, arguments))
+                _function(name)  # an unknown one is refused before its arguments are looked at
+                return self._apply(name, list(map(self._argument, arguments)))
             case ast.Subscript(
                 value=packed, slice=ast.Slice(lower=ast.expr() as low, upper=ast.expr() as high, step=None)
             ):
@@ -159,6 +160,9 @@ class Interpreter:
             case ast.ListComp(elt=item, generators=[loop]) | ast.GeneratorExp(elt=item, generators=[loop]):
                 return [self._number(item) for _ in self._rounds(loop)]
         raise FormulaError(f"the notation has no {type(node).__name__} of this kind")
+
+    def _apply(self, name: str, arguments: list[Value | ScalarType]) -> Value:
+        return _function(name)(*arguments)
 
     def _look_up(self, name: str) -> Value | ScalarType:
         if name in self._locals:

@@ -73,7 +73,7 @@ def evaluate(codec: Codec, text: str, values: Iterable[tuple[str, Given]]) -> Ev
     instruction = codec.decode(codec.encode(text))
     operations = bind(machine, instruction)
     given = GivenValues(machine, values)
-    exec_mask = _exec_mask(machine, given) if runs_whole_wave(operations[0], given) else None
+    exec_mask = exec_mask_of(machine, given) if _runs_whole_wave(operations[0], given) else None
     warnings = list(codec.assemble(text).warnings)
     read: list[EvaluatedOperand] = []
     written: list[EvaluatedOperand] = []
@@ -100,17 +100,17 @@ def evaluate(codec: Codec, text: str, values: Iterable[tuple[str, Given]]) -> Ev
     )
 
 
-def runs_whole_wave(operation: Operation, given: GivenValues) -> bool:
+def _runs_whole_wave(operation: Operation, given: GivenValues) -> bool:
     crosses_lanes = operation.dpp is not None or not CROSSING_LANES.isdisjoint(operation.program.names)
     return not operation.is_scalar and (crosses_lanes or given.differs_by_lane)
 
 
-def _exec_mask(machine: Machine, given: GivenValues) -> int:
+def exec_mask_of(machine: Machine, given: GivenValues) -> int:
     """Unless it is given, the lane that is named is active, or else every lane."""
     register = special_register("exec" if machine.wave > WORD else "exec_lo")
     bits = bits_of(register.parts, 0, machine.wave)
     if not given.has(register.parts[0]):
-        given.add(register.text, bits, ones(machine.wave) if given.lane is None else 1 << given.lane)
+        given.add(register.text, bits, [ones(machine.wave) if given.lane is None else 1 << given.lane])
     return given.registers(0).read(register.text, bits, IntegerType("u64", 2 * WORD))
 
 

@@ -48,8 +48,10 @@ class GivenValues:
     def has(self, part: str) -> bool:
         return any(bits[0][0] == part for _, bits, _ in self._entries)
 
-    def add(self, name: str, bits: list[Bit], value: int) -> None:
-        self._entries.append((name, bits, [value]))
+    def add(self, name: str, bits: list[Bit], values: Sequence[_Parsed]) -> None:
+        """One value, or one for each lane."""
+        self.differs_by_lane |= len(values) > 1
+        self._entries.append((name, bits, list(values)))
         self._lanes.clear()
 
     def registers(self, lane: int) -> Registers:
@@ -75,8 +77,7 @@ class GivenValues:
             bits, values = _bits_of_name(machine, name), _lane_values(name, given, machine.wave)
             if len(values) > 1 and not re.fullmatch(r"[va]\d+", bits[0][0]):
                 raise IsadbError(f"{name} has one value for the whole wave, and only a VGPR has one for each lane")
-            self.differs_by_lane |= len(values) > 1
-            self._entries.append((name, bits, values))
+            self.add(name, bits, values)
 
     def _is_hardware_register(self, name: str) -> bool:
         found = structures(self._machine.catalog, self._machine.configuration).get(name)

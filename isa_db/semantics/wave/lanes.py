@@ -12,8 +12,8 @@ from isa_db.isa.formulas import Convention
 from isa_db.semantics.binding.operation import LaneControl, Operation
 from isa_db.semantics.notation.functions import LONGEST_LIST
 from isa_db.semantics.notation.interpreter import Interpreter, Value, as_formula_errors
-from isa_db.semantics.notation.reals import Number
-from isa_db.semantics.notation.types import FormulaError, OperandType, ScalarType, integer
+from isa_db.semantics.notation.reals import Number, Real
+from isa_db.semantics.notation.types import FloatType, FormulaError, OperandType, ScalarType, integer, scalar_type
 from isa_db.semantics.wave.given import LANE
 from isa_db.semantics.wave.operands import LaneOperands, value_of
 from isa_db.semantics.wave.products import Share, multiply
@@ -22,6 +22,7 @@ from isa_db.semantics.wave.surroundings import Surroundings
 CROSSING_LANES = frozenset(("from_lane", "to_lane", "active", "matmul"))
 
 _WITHOUT_IEEE = {"minnum": "min", "maxnum": "max"}
+_ROUNDING = ("to_bits", "stochastic")  # to the type that is their last argument
 _Result = TypeVar("_Result")
 
 
@@ -87,10 +88,16 @@ class Lane(Interpreter):
             case ast.Call(func=ast.Name(id=name), args=arguments, keywords=keywords) if name in PRIMITIVES:
                 result = PRIMITIVES[name](self, *arguments, **{str(each.arg): each.value for each in keywords})
                 return 0 if result is None else result
-            case ast.Call(func=ast.Name(id=name), args=arguments) if name in _WITHOUT_IEEE:
-                if not self._surroundings.float_mode.ieee:
-                    node = ast.Call(ast.Name(_WITHOUT_IEEE[name]), arguments, [])
         return super()._evaluate(node)
+
+    def _apply(self, name: str, arguments: list[Value | ScalarType]) -> Value:
+        """FP16_OVFL acts wherever a number is rounded."""
+        mode, conventions = self._surroundings.float_mode, self._wave.operation.conventions
+        type_ = arguments[-1] if name in _ROUNDING else scalar_type(name)
+        if mode.fp16_ovfl and isinstance(type_, FloatType) and not isinstance(first := arguments[0], ScalarType):
+            limited: list[Number] = [mode.limit(Real.of(each), type_, conventions) for each in _listed(first)]
+            arguments = [limited if isinstance(first, list) else limited[0], *arguments[1:]]
+        return super()._apply(name if mode.ieee else _WITHOUT_IEEE.get(name, name), arguments)
 
     def has(self, operand: ast.Name) -> Value:
         return self._wave.operation.sources[operand.id].is_present
@@ -114,7 +121,8 @@ class Lane(Interpreter):
         def share(lane: Lane) -> Share:
             positions = lane._integer(options["index"]) if "index" in options else 0
             types = (lane._type(options[name]).name if name in options else None for name in ("a_type", "b_type"))
-            return Share(lane._list(a), lane._list(b), lane._list(c), positions, next(types), next(types))
+            own_a, own_b, own_c = (_listed(lane.value(matrix)) for matrix in (a, b, c))
+            return Share(own_a, own_b, own_c, positions, next(types), next(types))
 
         wave = self._wave
         results = wave.once(a, lambda: multiply(wave.operation.layouts, list(map(share, wave.lanes))))

@@ -7,14 +7,13 @@ from isa_db.errors import IsadbError
 from isa_db.isa.bits import ones, signed
 from isa_db.semantics.binding.context import HALF, SCC, WORD, half_lsb
 from isa_db.semantics.binding.destinations import Destination
-from isa_db.semantics.binding.mode import FloatMode
 from isa_db.semantics.binding.operation import MODE, Operation
 from isa_db.semantics.binding.sources import Source
 from isa_db.semantics.notation import reals
 from isa_db.semantics.notation.functions import flush
 from isa_db.semantics.notation.interpreter import Value
 from isa_db.semantics.notation.reals import Number, Real
-from isa_db.semantics.notation.types import LANE_BIT, FloatType, FormulaError, IntegerType, OperandType, integer
+from isa_db.semantics.notation.types import LANE_BIT, FormulaError, IntegerType, OperandType, integer
 from isa_db.semantics.wave.given import LANE
 from isa_db.semantics.wave.registers import bits_of
 from isa_db.semantics.wave.surroundings import PC, Passed, Surroundings
@@ -146,25 +145,21 @@ class LaneOperands:
         conventions, real = self._operation.conventions, Real.of(number)
         mode.require_nearest_even(element, conventions)
         if mode.flushes_result(element, conventions):
-            real = flush(element.decode(element.encode(_in_range(mode, element, real))))
+            real = flush(element.decode(element.encode(mode.limit(real, element, conventions))))
         if destination.factor != 1 and self._surroundings.scales(element):
             # An output modifier gives neither denormals nor -0.
-            scaled = reals.multiply(element.convert(_in_range(mode, element, real)), Real.of(destination.factor))
-            real = flush(element.convert(_in_range(mode, element, scaled)))
+            scaled = reals.multiply(
+                element.convert(mode.limit(real, element, conventions)), Real.of(destination.factor)
+            )
+            real = flush(element.convert(mode.limit(scaled, element, conventions)))
             real = real or abs(real)
         if not destination.clamps or (real.is_nan and not mode.dx10_clamp):
-            return _in_range(mode, element, real)
+            return mode.limit(real, element, conventions)
         return 0 if real.is_nan or real.is_negative else min(real, Real.of(1), key=reals.rank)
 
 
 def value_of(passed: Passed) -> Value:
     return passed.numbers if len(passed.numbers) > 1 else passed.numbers[0]
-
-
-def _in_range(mode: FloatMode, element: FloatType, real: Real) -> Real:
-    if real.size is None or not mode.saturates(element) or real.size <= element.largest.value:
-        return real
-    return -element.largest if real.is_negative else element.largest
 
 
 def _moved(register: RegisterRange | None, distance: int) -> RegisterRange:

@@ -12,7 +12,7 @@ TARGETS = ("amdgpu",)
 COPY = "copy"  # a bit of the lane number that repeats the matrix
 _SPARSE_GROUP = 4  # of so many neighbours in a row of a sparse matrix, two are stored
 REGISTER_BITS = 32
-_INDEX_BITS = 4  # two positions in a group
+_INDEX = {"matrix": "index", "type": "index", "width": 4, "stride": 4}  # two positions in a group
 _NAME = re.compile(
     r"v_(?P<family>[a-z]+)_(?:scale\d*_)?(?P<d>[a-z]+\d+)(?P<c>f32)?_(?P<m>\d+)x(?P<n>\d+)x(?P<k>\d+)"
     r"_?(?:\d+b_)?(?P<a>[a-z][a-z\d]+)(?:_(?P<b>[a-z][a-z\d]+))?(?:_1k)?"
@@ -53,8 +53,12 @@ def _layouts(scope: RuleScope, instruction: CuratedRow, rules: list[CuratedRow])
             if matrix in rule["matrices"] and (not rule["widths"] or str(width) in rule["widths"].split())
             for wave in (32, 64)
         ]
+        own_index = next((rule for rule in rules if rule["matrices"] == "index"), None)
         for rule in first_in_each_mode(fitting, "mnemonic"):
-            yield from _rows(instruction, matrix, type_name, width, rule)
+            yield _row(instruction, matrix, type_name, width, rule)
+            if instruction["is_sparse"] and matrix == "A":
+                placed = rule | {cell: own_index[cell] for cell in ("run", "lanes")} if own_index else rule
+                yield _row(instruction, matrix, type_name, width, placed) | _INDEX
 
 
 def _operands(instruction: CuratedRow) -> Iterator[tuple[str, str, int]]:
@@ -66,16 +70,13 @@ def _operands(instruction: CuratedRow) -> Iterator[tuple[str, str, int]]:
             yield matrix, type_name, int(width)
 
 
-def _rows(instruction: CuratedRow, matrix: str, type_name: str, width: int, rule: CuratedRow) -> Iterator[CuratedRow]:
-    """A sparse matrix has a place for each group, and its index is laid out like it."""
-    is_packed = instruction["is_sparse"] and matrix == "A"
-    width *= 2 if is_packed else 1
+def _row(instruction: CuratedRow, matrix: str, type_name: str, width: int, rule: CuratedRow) -> CuratedRow:
+    """A sparse matrix has a place for each group."""
+    width *= 2 if instruction["is_sparse"] and matrix == "A" else 1
     stride = int(rule["stride"] or width)
     lane_bits, slot_bits = map(tuple, _deal(instruction, matrix, stride, rule)) if rule["run"] else (None, None)
     row = rule | {"lane_bits": lane_bits, "slot_bits": slot_bits}
-    yield row | {"matrix": matrix, "type": type_name, "width": width, "stride": stride}
-    if is_packed:
-        yield row | {"matrix": "index", "type": "index", "width": _INDEX_BITS, "stride": _INDEX_BITS}
+    return row | {"matrix": matrix, "type": type_name, "width": width, "stride": stride}
 
 
 def _deal(instruction: CuratedRow, matrix: str, stride: int, rule: CuratedRow) -> tuple[list[str], list[str]]:
