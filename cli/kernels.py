@@ -21,6 +21,7 @@ _CSV = (
     *("occupancy", "limited_by", "arguments", "instructions", *(f"{unit}_instructions" for unit in Unit), "loops"),
 )
 _TABLE = "gpu", "wave", "vgprs", "agprs", "sgprs", "lds", "scratch", "occupancy", "limited_by", "instructions", "name"
+_DEEPEST_INDENT = 12
 
 
 def command(
@@ -32,6 +33,9 @@ def command(
     ] = RowFormat.table,
     details: Annotated[
         bool, typer.Option("--details", help="Describe each kernel in full, as is done when there is only one.")
+    ] = False,
+    annotate: Annotated[
+        bool, typer.Option("--annotate", help="List the code with the live registers at each instruction.")
     ] = False,
     include: IncludeFolders = None,
     defsym: Defsyms = None,
@@ -45,9 +49,19 @@ def command(
     Examples:
       isadb kernels librocrand.so.1 --gpu gfx90a
       isadb kernels first.s second.hsaco --kernel 'gemm*' --details
+      isadb kernels gemm.s --annotate
     """
     folders, symbols = include_folders(include, None), defined_symbols(defsym)
     with open_api(db, source) as database:
+        if annotate:
+            from .annotations import write_annotations
+
+            annotated = database.annotate(
+                inputs(files), gpu, mattr, wave, kernel=kernel, include=folders, confine=False, defsym=symbols
+            )
+            with reading(annotated) as listings:
+                write_annotations(listings, format)
+            return
         found = database.kernels(
             inputs(files), gpu, mattr, wave, kernel=kernel, include=folders, confine=False, defsym=symbols
         )
@@ -119,7 +133,8 @@ def _description(kernel: KernelSummary) -> Iterator[str]:
         yield f"  {'' if number else 'arguments':<12}  {argument.size} bytes at {argument.offset}: {kind}"
     yield f"  instructions  {_mix(kernel.instructions, kernel.mix)}"
     for number, loop in enumerate(kernel.loops):
-        where = "  " * (loop.depth - 1) + loop.place.seen_from(kernel.place)
+        where = "  " * (min(loop.depth, _DEEPEST_INDENT) - 1) + loop.place.seen_from(kernel.place)
+        where += f" (depth {loop.depth:,})" * (loop.depth > _DEEPEST_INDENT)
         yield f"  {'' if number else 'loops':<12}  {where}, {_mix(loop.instructions, loop.mix)}"
 
 

@@ -69,3 +69,15 @@ def strip_comments(line: str) -> tuple[str, bool]:
             kept += [line[start : piece.start()], " " * len(text)]
             start, is_open = piece.end(), not text.endswith("*/", 2)
     return "".join([*kept, line[start:end]]).rstrip(), is_open
+
+
+def split_operands(text: str) -> list[str]:
+    """At the commas outside brackets."""
+    operands, depth = [""], 0
+    for character in text:
+        depth += (character in "([") - (character in ")]")
+        if character == "," and not depth:
+            operands.append("")
+        else:
+            operands[-1] += character
+    return [operand.strip() for operand in operands] if text.strip() else []

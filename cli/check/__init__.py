@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -48,6 +48,10 @@ def command(
     new_baseline: Annotated[
         str | None, typer.Option("--write-baseline", metavar="FILE", help="Record today's findings, and exit with 0.")
     ] = None,
+    fix: Annotated[
+        bool, typer.Option("--fix", help="Put the waits and nops into the source; with --to, port what is exact.")
+    ] = False,
+    diff: Annotated[bool, typer.Option("--diff", help="Print what --fix would change, and leave the file.")] = False,
     include: IncludeFolders = None,
     defsym: Defsyms = None,
     mattr: Mattr = None,
@@ -61,34 +65,35 @@ def command(
 
     Examples:
       isadb check kernel.s --gpu gfx942
+      isadb check kernel.s --gpu gfx942 --fix
       isadb check *.s --baseline known.json --format sarif
       isadb check librocrand.so.1 --gpu gfx90a --to gfx1201
     """
-    if new_baseline is not None and baseline is not None:
-        raise typer.BadParameter("it records every finding, so leave out --baseline", param_hint="'--write-baseline'")
-    folders, symbols = include_folders(include, None), defined_symbols(defsym)
+    if new_baseline is not None and (baseline is not None or fix or diff):
+        raise typer.BadParameter("it goes with none of --baseline, --fix and --diff", param_hint="'--write-baseline'")
+    if diff and format != FindingFormat.text:
+        raise typer.BadParameter("it prints a diff, so leave out --format", param_hint="'--diff'")
+    if fix and not diff and "-" in files:
+        raise typer.BadParameter("standard input cannot be changed in place; use --diff", param_hint="'--fix'")
+    options: dict[str, Any] = {
+        **{"gpu": gpu, "mattr": mattr, "wave": wave, "to": to, "kernel": kernel, "confine": False},
+        **{"include": include_folders(include, None), "defsym": defined_symbols(defsym)},
+        **{"strict": strict, "notes": notes, "ignore": ignore or (), "baseline": baseline},
+    }
     with open_api(db, source) as database:
-        found = database.check(
-            inputs(files),
-            gpu,
-            mattr,
-            wave,
-            to=to,
-            kernel=kernel,
-            include=folders,
-            confine=False,
-            defsym=symbols,
-            forks=True,
-            strict=strict,
-            notes=notes,
-            ignore=ignore or (),
-            baseline=baseline,
-        )
-        if new_baseline is not None:
+        if fix or diff:
+            from .fixing import fix_files, print_diffs
+
+            results = ((name, database.fix(file, **options)) for name, file in zip(files, inputs(files), strict=True))
+            if diff:
+                raise typer.Exit(print_diffs(results))
+            _report(fix_files(results), format, notes, repeats)
+        elif new_baseline is not None:
             with refusing():
-                tell(f"recorded {count(database.write_baseline(found, new_baseline), 'finding')} in {new_baseline}")
+                recorded = database.write_baseline(database.check(inputs(files), forks=True, **options), new_baseline)
+            tell(f"recorded {count(recorded, 'finding')} in {new_baseline}")
         else:
-            _report(found, format, notes, repeats)
+            _report(database.check(inputs(files), forks=True, **options), format, notes, repeats)
 
 
 def _report(found: Iterator[Finding], format: FindingFormat, with_notes: bool, with_repeats: bool) -> None:

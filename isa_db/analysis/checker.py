@@ -6,6 +6,7 @@ from itertools import chain
 
 from isa_db.analysis.finding import Finding, Scrutiny
 from isa_db.analysis.module import Module
+from isa_db.analysis.port import Port, grouped
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.rules import MODULE_RULES, rules_for
 from isa_db.analysis.steps import Steps
@@ -23,8 +24,9 @@ class Checker:
 
     def __init__(self, scrutiny: Scrutiny) -> None:
         self._scrutiny = scrutiny
-        self._steps = Memo(Steps)
+        self.steps = Memo(Steps)
         self._rules = Memo(partial(rules_for, scrutiny=scrutiny))
+        self.ports = Memo[tuple[Codec, str], Port](lambda key: Port(*key))  # from a GPU and mode to a GPU
         self.skipped: list[Finding] = []  # complete once all modules have been read
 
     def note_skip(self, file: str, fault: str) -> None:
@@ -38,23 +40,21 @@ class Checker:
         return chain(chain.from_iterable(found), self.skipped)
 
     def check_with_port(self, modules: Iterable[Module], to: str) -> Iterator[Finding]:
-        from isa_db.analysis.port import Port, grouped
-
-        ports = Memo[Codec, Port](lambda codec: Port(codec, to))
         for module in modules:
-            changes = []
-            for stretch in module.stretches:
-                routine = module.routine(stretch, self._steps)
-                changes += self._wanted(module, ports[routine.codec].check(routine))
-                yield from self._findings(module, routine)
-            yield from self._run((module, None))
-            yield from grouped(changes)
+            yield from chain.from_iterable(self._run((module, stretch)) for stretch in (*module.stretches, None))
+            yield from grouped(self.port_uses(module, to))
         yield from self.skipped
+
+    def port_uses(self, module: Module, to: str) -> Iterator[Finding]:
+        """A finding for each instruction or directive that must change."""
+        for stretch in module.stretches:
+            routine = module.routine(stretch, self.steps)
+            yield from self._wanted(module, self.ports[routine.codec, to].check(routine))
 
     def _run(self, job: _Job) -> list[Finding]:
         module, stretch = job
         if stretch:
-            return self._findings(module, module.routine(stretch, self._steps))
+            return self._findings(module, module.routine(stretch, self.steps))
         return self._wanted(module, (finding for rule in MODULE_RULES for finding in rule(module)))
 
     def _findings(self, module: Module, routine: Routine) -> list[Finding]:

@@ -91,9 +91,10 @@ class Quote(NamedTuple):
 
 class Action(StrEnum):
     INSERT_BEFORE = "insert_before"
-    INSERT_AFTER = "insert_after"
     REPLACE = "replace"  # with no lines, it removes the instruction
     RENAME = "rename"  # the one line is a mnemonic, and the operands stay as they are written
+    DROP_SUFFIX = "drop_suffix"  # _e32 or _e64
+    REWRITE = "rewrite"  # as REPLACE, with {0}, {1} and so on for the operands as they are written
 
 
 class Edit(NamedTuple):

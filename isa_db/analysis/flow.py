@@ -25,11 +25,6 @@ class BasicBlock:
     predecessors: list[int] = field(default_factory=list)
 
 
-class Loop(NamedTuple):
-    head: int
-    blocks: frozenset[int]
-
-
 class _Walk(NamedTuple):
     """A depth-first walk: when it came to each block, and when it left it."""
 
@@ -76,22 +71,9 @@ class Graph:
         """From the last step of each of these blocks to the steps that may follow it."""
         return {block.stop - 1: [self.blocks[each].start for each in block.successors] for block in blocks}
 
-    def loops(self) -> list[Loop]:
-        """In the order of their heads. A loop holds the blocks of those inside it."""
-        before = [list(block.predecessors) for block in self.blocks]
-        for call, resumption in self.resumptions.items():
-            before[resumption].append(call)
-        loops = []
-        for head in range(len(self.blocks)):
-            body: set[int] = set()
-            unseen = [head]
-            while unseen:
-                inside = [each for each in before[unseen.pop()] if self._walk.is_under(each, head) and each not in body]
-                body.update(inside)
-                unseen += inside
-            if body:
-                loops.append(Loop(head, frozenset({head, *body})))
-        return loops
+    def is_under(self, block: int, ancestor: int) -> bool:
+        """In a depth-first walk. An edge from such a block back to its ancestor closes a loop."""
+        return self._walk.is_under(block, ancestor)
 
     @cached_property
     def _walk(self) -> _Walk:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from isa_db.analysis.finding import Finding, RuleName, Severity
+from isa_db.analysis.finding import Action, Edit, Finding, RuleName, Severity
 from isa_db.analysis.port_start import StartPort
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Step
@@ -14,10 +14,12 @@ from isa_db.errors import EncodeError
 from isa_db.isa.gpus import resolve_gpu
 from isa_db.isa.memo import Memo
 from isa_db.isa.renames import Kin
-from isa_db.isa.replacements import replacement_of
+from isa_db.isa.replacements import is_exactly_replaced, replacement_of
 from isa_db.isa.traps import TrapKind, meaning_changes, traps_of
+from isa_db.lines import split_operands
 
 _SUFFIX = re.compile(r"^(\w+)_e(?:32|64)\b")
+_REGISTER = re.compile(r"\b[vs](?:\d+\b|\[\d+:\d+\])")
 _PARTICULARS = re.compile(r"(, not|:) .*|\d+")  # without them, the same refusal of many lines is one
 
 
@@ -27,6 +29,7 @@ class _Change(NamedTuple):
     severity: Severity
     complaint: str  # what follows their mnemonics in the message
     fix: str | None = None
+    edit: Edit | None = None
 
 
 def grouped(uses: Iterable[Finding]) -> Iterator[Finding]:
@@ -49,13 +52,13 @@ class Port:
         self._catalog = catalog = origin.machine.catalog
         modes = resolve_gpu(catalog.table_set, to).modes
         wave = origin.wave if any(mode.wave == origin.wave for mode in modes) else None
-        self._target = Codec(catalog, to, wave=wave)
-        self._codecs = [self._target]
+        self.target = Codec(catalog, to, wave=wave)
+        self._codecs = [self.target]
         # Either spelling of 16-bit registers will do, as the assembler can be told which to take.
         if len({mode.true16 for mode in modes}) > 1:
-            sign = "-" if self._target.machine.configuration.true16 else "+"
+            sign = "-" if self.target.machine.configuration.true16 else "+"
             self._codecs.append(Codec(catalog, to, f"{sign}real-true16", wave))
-        self._start = StartPort(origin, self._target, False if ":xnack-" in to.lower() else None)
+        self._start = StartPort(origin, self.target, False if ":xnack-" in to.lower() else None)
         self._names = Memo(self._name_there)
         self._changes = Memo(self._changes_of)
         self._differences = Memo(self._differences_of)
@@ -67,7 +70,8 @@ class Port:
         for index in routine.graph.live_indices():
             step = routine.steps[index]
             for change in self._changes[step] if step.mnemonic else ():
-                yield routine.finding(RuleName.PORT, index, change.complaint, change.fix, severity=change.severity)
+                use = routine.finding(RuleName.PORT, index, change.complaint, change.fix, severity=change.severity)
+                yield use._replace(edit=change.edit)
 
     def _changes_of(self, step: Step) -> list[_Change]:
         mnemonic, text = step.mnemonic, step.instruction.text or ""
@@ -75,17 +79,18 @@ class Port:
             text = re.sub(r", null$", ", 0", text)
         name = self._names[mnemonic]
         if name is None and self._refusal(text):
-            return [self._lack(mnemonic)]
+            return [self._lack(mnemonic)._replace(edit=self._exact_replacement(mnemonic, text))]
         name = name or mnemonic
         return [*self._differences[mnemonic], *self._operand_changes(name, text.replace(mnemonic, name, 1))]
 
     def _operand_changes(self, name: str, text: str) -> Iterator[_Change]:
         """The text is the decoder's, so the source may be without its suffix."""
-        gpu = self._target.gpu
+        gpu = self.target.gpu
         if (refusal := self._refusal(text)) is None:
             return
         if self._refusal(_SUFFIX.sub(r"\1", text)) is None:
-            yield _Change(Severity.WARNING, f"{gpu} needs another encoding", "leave out the suffix _e32 or _e64")
+            fix, edit = "leave out the suffix _e32 or _e64", Edit(Action.DROP_SUFFIX, ())
+            yield _Change(Severity.WARNING, f"{gpu} needs another encoding", fix, edit)
         else:
             advice = f"rewrite the operands: `isadb show {name} --gpu {gpu}` lists what it takes"
             yield self._refused.setdefault(
@@ -93,16 +98,16 @@ class Port:
             )
 
     def _name_there(self, mnemonic: str) -> str | None:
-        return Kin(self._catalog, mnemonic).names_by_processor(self._origin.gpu).get(self._target.gpu)
+        return Kin(self._catalog, mnemonic).names_by_processor(self._origin.gpu).get(self.target.gpu)
 
     def _differences_of(self, mnemonic: str) -> list[_Change]:
         """Those that do not depend on the operands."""
-        before, after, gpu = self._origin.machine.configuration, self._target.machine.configuration, self._target.gpu
+        before, after, gpu = self._origin.machine.configuration, self.target.machine.configuration, self.target.gpu
         name = self._names[mnemonic] or mnemonic
         if absent := [trap.text for trap in traps_of(self._catalog, name, after) if trap.kind == TrapKind.ABSENT]:
             return [self._lack(mnemonic, absent)]
         if name != mnemonic:
-            return [self._rename(mnemonic, name)]
+            return [self._rename(mnemonic, name)._replace(edit=Edit(Action.RENAME, (name,)))]
         changes = []
         for topic, old, new in meaning_changes(self._catalog, mnemonic, before, after):
             sides = (f"On {each.processor}: {trap.text}" for each, trap in ((before, old), (after, new)) if trap)
@@ -110,7 +115,7 @@ class Port:
         return changes
 
     def _rename(self, mnemonic: str, name: str) -> _Change:
-        machine = self._target.machine
+        machine = self.target.machine
         complaint = f"{machine.name} calls it {name}"
         if mnemonic in machine.mnemonics:
             return _Change(Severity.ERROR, f"{complaint}, and gives the old name to another instruction", name)
@@ -119,9 +124,28 @@ class Port:
         return _Change(Severity.ERROR, complaint, name)
 
     def _lack(self, mnemonic: str, remarks: Iterable[str] = ()) -> _Change:
-        replacement = replacement_of(self._catalog, mnemonic, self._target.machine.configuration)
-        complaint = ". ".join([f"{self._target.gpu} lacks {mnemonic}", *remarks])
+        replacement = replacement_of(self._catalog, mnemonic, self.target.machine.configuration)
+        complaint = ". ".join([f"{self.target.gpu} lacks {mnemonic}", *remarks])
         return _Change(Severity.ERROR, complaint, replacement.advice if replacement else None)
+
+    def _exact_replacement(self, mnemonic: str, text: str) -> Edit | None:
+        """The example's registers stand for any operand without modifiers. Its other operands stand for themselves."""
+        configuration = self.target.machine.configuration
+        replacement = replacement_of(self._catalog, mnemonic, configuration)
+        if not replacement or not is_exactly_replaced(self._catalog, mnemonic, configuration):
+            return None
+        if not replacement.example:
+            return Edit(Action.REPLACE, ())
+        shown, actual = (split_operands(each.partition(" ")[2]) for each in (replacement.example, text))
+        slots = {operand: f"{{{position}}}" for position, operand in enumerate(shown) if _REGISTER.fullmatch(operand)}
+        if len(shown) != len(actual) or any(
+            " " in own if operand in slots else own not in (operand, f"0x{operand}")
+            for operand, own in zip(shown, actual, strict=True)
+        ):
+            return None
+        templates = tuple(_REGISTER.sub(lambda found: slots[found[0]], line) for line in replacement.lines)
+        is_taken = not any(self._refusal(template.format(*actual)) for template in templates)
+        return Edit(Action.REWRITE, templates) if is_taken else None
 
     def _refusal(self, text: str) -> str | None:
         refusals = []

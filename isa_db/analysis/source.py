@@ -43,7 +43,7 @@ def assemble_file(
 
 class SourceModule(Module):
     def __init__(self, assembly: Assembly, name: str, codecs: Codecs, is_filtered: bool) -> None:
-        self._assembly = assembly
+        self.assembly = assembly
         self._blocks = {kernel.name: kernel for kernel in assembly.kernels}
         value = assembly.object
         symbols = [each._replace(type=self._type_of(each)) for each in value.symbols]
@@ -61,7 +61,7 @@ class SourceModule(Module):
         return [name for line in lines for name in self._ignored.get(line, ())]
 
     def _line_rows(self) -> list[LineRow]:
-        return self._assembly.line_rows
+        return self.assembly.line_rows
 
     def _type_of(self, symbol: ObjectSymbol) -> SymbolType:
         """The label of a descriptor's kernel starts one, even without `.type`. An old header is assembled as zeros."""
@@ -69,15 +69,15 @@ class SourceModule(Module):
             return SymbolType.FUNCTION
         if symbol.type != SymbolType.FUNCTION or symbol.section < 0:
             return symbol.type
-        data = self._assembly.object.sections[symbol.section].data
+        data = self.assembly.object.sections[symbol.section].data
         start = data[symbol.offset : symbol.offset + OLD_KERNEL_HEADER_SIZE]
         return SymbolType.OLD_KERNEL if start == bytes(OLD_KERNEL_HEADER_SIZE) else symbol.type
 
     def place_at(self, section: int, offset: int) -> Position:
-        return self._place(self._assembly.locate(section, offset))
+        return self._place(self.assembly.locate(section, offset))
 
     def codec_of(self, stretch: Stretch) -> Codec:
-        return self._assembly.codec_at(stretch.section, stretch.offset)
+        return self.assembly.codec_at(stretch.section, stretch.offset)
 
     def _directives_of(self, kernel: str) -> Mapping[str, tuple[int, Position]]:
         fields = self._blocks[kernel].fields if kernel in self._blocks else {}

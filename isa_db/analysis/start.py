@@ -32,7 +32,7 @@ def first_reads(routine: Routine, registers: int, on_every_path: bool) -> Iterat
     A loop counts as in its first turn. Paths end at a call, since the callee may write anything.
     """
     graph, steps = routine.graph, routine.steps
-    arriving = {0: registers}
+    arriving = dict.fromkeys(graph.entries, registers)
     for number in graph.order:
         if (unwritten := arriving.get(number)) is None:
             continue

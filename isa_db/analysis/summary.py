@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isa_db.analysis.declaration import Argument, Declaration
 from isa_db.analysis.finding import Position, RuleName
+from isa_db.analysis.loops import find_loops
 from isa_db.analysis.module import Module
 from isa_db.analysis.register_sets import extent
 from isa_db.analysis.routine import Routine
@@ -85,14 +86,33 @@ class KernelSummary(NamedTuple):
 
 
 def summarize_kernels(modules: Iterable[Module]) -> Iterator[KernelSummary]:
-    """Of a module without kernels, its functions."""
-    steps, summarizers = Memo(Steps), Memo(_Summarizer)
+    summarizers = Memo(_Summarizer)
+    for module, routine in summarized_routines(modules):
+        yield summarizers[routine.codec].summarize(routine, module.code.gpu)
+
+
+def summarized_routines(modules: Iterable[Module]) -> Iterator[tuple[Module, Routine]]:
+    """The kernels or, of a module without any, its functions. It warns of code that cannot be read."""
+    steps, unknowns = Memo(Steps), Memo(UnknownsRule)
     for module in modules:
         for stretch in module.stretches:
             is_kernel = not module.kernels.keys().isdisjoint(stretch.names)
             if is_kernel or (not module.kernels and (stretch.names or not stretch.offset)):
                 routine = module.routine(stretch, steps)
-                yield summarizers[routine.codec].summarize(routine, module.code.gpu)
+                for each in unknowns[routine.codec].of_paths(routine):
+                    if each.rule == RuleName.INCOMPLETE:
+                        warn(
+                            f"{each.place}: {each.message}; the summary of {routine.name or 'this code'} is incomplete"
+                        )
+                yield module, routine
+
+
+def declared_registers(declaration: Declaration, codec: Codec) -> Declared:
+    descriptor = declaration.descriptor
+    if start := descriptor.values.get("accum_offset"):
+        return Declared(min(start, descriptor.vgprs), max(descriptor.vgprs - start, 0), descriptor.sgprs)
+    has_own_agprs = "mai-insts" in codec.features
+    return Declared(descriptor.vgprs, descriptor.vgprs if has_own_agprs else 0, descriptor.sgprs)
 
 
 class _Summarizer:
@@ -103,12 +123,8 @@ class _Summarizer:
         self._codec = codec
         self._matrices = matrix_instructions(machine.catalog, machine.configuration)
         self._waits = mnemonics_of_kind(machine.catalog, "wait", machine.configuration)
-        self._unknowns = UnknownsRule(codec)
 
     def summarize(self, routine: Routine, target: str) -> KernelSummary:
-        for finding in self._unknowns.of_paths(routine):
-            if finding.rule == RuleName.INCOMPLETE:
-                warn(f"{finding.place}: {finding.message}; the summary of {routine.name or 'this code'} is incomplete")
         declaration, used = routine.declaration, routine.used_registers
         occupancy = self._occupancy(declaration) if declaration else None
         return KernelSummary(
@@ -120,7 +136,7 @@ class _Summarizer:
             vgprs=extent(used, RegisterFile.VGPR),
             agprs=extent(used, RegisterFile.AGPR),
             sgprs=extent(used, RegisterFile.SGPR),
-            declared=self._declared(declaration) if declaration else None,
+            declared=declared_registers(declaration, self._codec) if declaration else None,
             lds=declaration.descriptor.lds if declaration else None,
             scratch=declaration.descriptor.scratch if declaration else None,
             occupancy=occupancy.waves if occupancy else None,
@@ -130,13 +146,6 @@ class _Summarizer:
             mix=self._mix(routine.live_steps),
             loops=self._loops(routine),
         )
-
-    def _declared(self, declaration: Declaration) -> Declared:
-        descriptor = declaration.descriptor
-        if start := descriptor.values.get("accum_offset"):
-            return Declared(min(start, descriptor.vgprs), max(descriptor.vgprs - start, 0), descriptor.sgprs)
-        has_own_agprs = "mai-insts" in self._codec.features
-        return Declared(descriptor.vgprs, descriptor.vgprs if has_own_agprs else 0, descriptor.sgprs)
 
     def _occupancy(self, declaration: Declaration) -> Occupancy:
         descriptor, limits = declaration.descriptor, self._codec.machine.limits
@@ -149,20 +158,25 @@ class _Summarizer:
         return find_occupancy(demand, limits)
 
     def _loops(self, routine: Routine) -> list[LoopSummary]:
-        blocks, loops = routine.graph.blocks, routine.graph.loops()
-        depths = Counter(number for loop in loops for number in loop.blocks)
-        summaries = []
+        """In the order of their heads."""
+        blocks, loops = routine.graph.blocks, find_loops(routine.graph)
+        mixes: dict[int, Counter[Unit]] = {}
         for loop in loops:
-            steps = [step for each in loop.blocks for step in routine.steps[blocks[each].start : blocks[each].stop]]
-            place = routine.place(blocks[loop.head].start)
-            summaries.append(LoopSummary(place, depths[loop.head], len(steps), self._mix(steps)))
-        return summaries
+            own = (step for each in loop.blocks for step in routine.steps[blocks[each].start : blocks[each].stop])
+            mixes[loop.head] = sum((mixes[head] for head in loop.inner), Counter(self._mix(own)))
+        depths: dict[int, int] = {}
+        for loop in reversed(loops):
+            depths |= dict.fromkeys(loop.inner, depths.setdefault(loop.head, 1) + 1)
+        return [
+            LoopSummary(routine.place(blocks[head].start), depths[head], mix.total(), _in_order(mix))
+            for head, mix in sorted(mixes.items())
+        ]
 
     def _mix(self, steps: Iterable[Step]) -> dict[Unit, int]:
-        mix = dict.fromkeys(Unit, 0)
+        mix = Counter[Unit]()
         for step, count in Counter(steps).items():
             mix[self._unit(step)] += count
-        return {unit: count for unit, count in mix.items() if count}
+        return _in_order(mix)
 
     def _unit(self, step: Step) -> Unit:
         if step.mnemonic in self._matrices:
@@ -172,6 +186,10 @@ class _Summarizer:
         if step.mnemonic in self._waits:
             return Unit.WAIT
         return next((unit for flag, unit in _UNIT_BY_FLAG.items() if flag in step.flags), Unit.OTHER)
+
+
+def _in_order(mix: Counter[Unit]) -> dict[Unit, int]:
+    return {unit: mix[unit] for unit in Unit if mix[unit]}
 
 
 def _exact_sgprs(declaration: Declaration) -> int | None:

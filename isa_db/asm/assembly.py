@@ -99,6 +99,10 @@ class Assembly:
         draft = self._program.sections.all[section]
         return self._report.positions.locate(draft.positions[bisect_right(draft.ends, offset)])
 
+    def symbolic_offsets(self, section: int) -> list[int]:
+        """Of the bytes whose value comes from a label or an undefined symbol, in order."""
+        return sorted(hole.address.offset for hole in self._program.holes if hole.address.section.index == section)
+
     def codec_at(self, section: int, offset: int) -> Codec:
         """That of the GPU and the wave size that a byte was assembled for."""
         draft = self._program.sections.all[section]

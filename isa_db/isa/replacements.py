@@ -28,3 +28,7 @@ def replacement_of(catalog: Catalog, mnemonic: str, configuration: Configuration
         return None
     ((example, instead, note, origin),) = rows
     return Replacement(example, tuple((instead or "").splitlines()), note, origin)
+
+
+def is_exactly_replaced(catalog: Catalog, mnemonic: str, configuration: Configuration) -> bool:
+    return any(row[0] for row in catalog.curated_rows("replacement", "is_exact", configuration, mnemonic=mnemonic))

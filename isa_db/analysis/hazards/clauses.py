@@ -4,10 +4,15 @@ from collections.abc import Iterator
 
 from isa_db.analysis.finding import Finding, RuleName
 from isa_db.analysis.routine import Routine
-from isa_db.analysis.steps import Flow
+from isa_db.analysis.steps import Flow, Step
 from isa_db.codec.codec import Codec
 from isa_db.isa.effects import Effect
 from isa_db.isa.hazards import ANY, INTERNAL, Hazards
+
+
+def clause_length(step: Step, codec: Codec) -> int:
+    """How many instructions an s_clause covers."""
+    return (step.instruction.settings.number("simm16") & codec.machine.limits.get("longest_clause", 0)) + 1
 
 
 class ClauseRule:
@@ -22,7 +27,7 @@ class ClauseRule:
                     yield finding
 
     def _fault(self, routine: Routine, start: int) -> Finding | None:
-        length = (routine.steps[start].instruction.settings.number("simm16") & self._longest) + 1
+        length = clause_length(routine.steps[start], routine.codec)
         if not 1 < length <= self._longest:
             message = f"s_clause covers {length}, and must cover 2 to {self._longest} instructions"
             return routine.finding(RuleName.HAZARD, start, message, hazard="clause-length")

@@ -95,7 +95,7 @@ class Transfers:
             raises = [each._replace(queue=each.split_queue) for each in raises if each.split_queue]
         return Transfer(
             raises,
-            self._waits(step),
+            waits_of(step, self._counters),
             tuple(_queue(each) for each in raises if each.in_order),
             self._holds_of(step, raises),
             _write_order(raises),
@@ -104,15 +104,6 @@ class Transfers:
             is_alu,
             not is_alu and any(each.guards != Guard.NOTHING for each in raises),
         )
-
-    def _waits(self, step: Step) -> dict[WaitCounter, int]:
-        fields = self._counters.wait_fields.get(step.mnemonic)
-        if not fields:
-            return {}
-        values = {operand.name: operand.value for operand in step.instruction.operands}
-        # A field that is left out of the text has its default, 0.
-        counts = {field.counter: field.bits.get(values.get(field.operand or "", 0)) for field in fields}
-        return {counter: count for counter, count in counts.items() if count < counter.most or not counter.setting}
 
     def _holds_of(self, step: Step, raises: list[Raise]) -> tuple[Hold, ...]:
         holds = []
@@ -131,6 +122,16 @@ class Transfers:
         if key not in self._holds:
             self._holds[key] = Hold(raised, _queue(raised), registers, releases, is_store)
         return self._holds[key]
+
+
+def waits_of(step: Step, counters: Counters) -> dict[WaitCounter, int]:
+    fields = counters.wait_fields.get(step.mnemonic)
+    if not fields:
+        return {}
+    values = {operand.name: operand.value for operand in step.instruction.operands}
+    # A field that is left out of the text has its default, 0.
+    counts = {field.counter: field.bits.get(values.get(field.operand or "", 0)) for field in fields}
+    return {counter: count for counter, count in counts.items() if count < counter.most or not counter.setting}
 
 
 def _traits(step: Step) -> list[str]:

@@ -22,4 +22,4 @@ def _candidates(scope: RuleScope) -> Iterator[CuratedRow]:
                 lines = row["instead"].replace("; ", "\n")
                 needed = [having.get(line.split()[0], ()) for line in lines.splitlines()]
                 modes = scope.modes(rule["gpus"]).intersection(*needed).difference(having.get(mnemonic, ()))
-                yield row | {"modes": modes, "instead": lines, "origin": "model-written"}
+                yield row | {"modes": modes, "instead": lines, "origin": "model-written", "is_exact": rule["exact"]}

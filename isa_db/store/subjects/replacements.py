@@ -18,6 +18,7 @@ class Replacement(Entity):
     instead: Mapped[str | None] = doc("The lines of assembly that do the example's work. NULL where nothing does.")
     note: Mapped[str] = doc("How the two differ, or why nothing replaces it.")
     origin: Mapped[str]
+    is_exact: Mapped[bool | None] = doc("1 where it does the same with any registers, so `check --fix` makes it.")
 
 
 VIEWS = [
@@ -27,5 +28,6 @@ VIEWS = [
         on_each_gpu(Replacement),
         *described("y", Replacement, "mnemonic example instead note origin"),
         *GPU,
+        "y.is_exact",
     )
 ]

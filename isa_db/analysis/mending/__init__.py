@@ -1,0 +1,1 @@
+"""Making the edits that findings carry, in the text of a source."""
