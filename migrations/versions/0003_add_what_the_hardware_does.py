@@ -468,5 +468,8 @@ def _change_the_schema() -> None:
         batch_op.add_column(sa.Column("split_queue", sa.Text(), nullable=True))
         batch_op.add_column(sa.Column("is_caution", sa.Boolean(), nullable=True))
 
+    with op.batch_alter_table("replacement", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("is_exact", sa.Boolean(), nullable=True))
+
     with op.batch_alter_table("wait_counter", schema=None) as batch_op:
         batch_op.add_column(sa.Column("setting", sa.Text(), nullable=True))
