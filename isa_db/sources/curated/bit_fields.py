@@ -157,6 +157,8 @@ def _field(
     whole = (1 << len(bits)) - 1
     if always is not None or not open_mask:
         return _Field(*place, whole, base | ((always or 0) & open_mask), opcode_lsb, None, None, meaning)
+    if len(bits) == 1 and bits[0] and bits[0].coding:  # The top bit of a register's code has a field of its own.
+        bits = (OpenBit(bits[0].label),)
     coding = next((bit.coding for bit in bits if bit and bit.coding), None)
     meanings = [max((bit.remark for bit in bits if bit), key=len), meaning]
     words = _words(bits, base)
