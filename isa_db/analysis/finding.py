@@ -33,7 +33,7 @@ RULE_PURPOSES = {
 CHECK_NAMES: frozenset[str] = frozenset(
     [
         *("replay", "expert-result", "expert-source", "lds-copy", "barrier-store", "barrier-load"),
-        *("clause-length", "clause-type"),
+        *("clause-length", "clause-type", "tight-wait", "needless-nop"),
         *(f"unknown-{what}" for what in ("bytes", "instruction", "gpu", "mode", "part", "call", "jump", "indexed")),
     ]
 )

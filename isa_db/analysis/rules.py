@@ -12,6 +12,7 @@ from isa_db.analysis.module import Module
 from isa_db.analysis.registers import check_registers
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.start import UnsetRule
+from isa_db.analysis.tuning import TuningRule
 from isa_db.analysis.undefined import check_undefined
 from isa_db.analysis.unknowns import UnknownsRule
 from isa_db.analysis.waits.rule import WaitRule
@@ -26,6 +27,7 @@ def rules_for(codec: Codec, scrutiny: Scrutiny) -> list[Callable[[Routine], Iter
         WaitRule(codec, scrutiny).check,
         HazardRule(codec, scrutiny).check,
         ClauseRule(codec).check,
+        TuningRule(codec, scrutiny).check,
         UnknownsRule(codec).check,
         check_registers,
         check_descriptor,

@@ -10,7 +10,7 @@ from isa_db.isa.hazards import ANY, Hazards
 from isa_db.isa.machine import Machine
 from isa_db.isa.memo import Memo
 
-_NOP = "nop"
+NOP = "nop"
 XDL, NARROW = "xdl", "narrow"  # these tell how long an instruction keeps the matrix unit busy
 
 
@@ -32,14 +32,14 @@ class Classifier:
     def __init__(self, machine: Machine, hazards: Hazards, named: set[str]) -> None:
         self._hazards = hazards
         self._limits = machine.limits
-        self._named = named | {_NOP, XDL, NARROW}
+        self._named = named | {NOP, XDL, NARROW}
         self._conditions = Memo(partial(read_condition, registers=HardwareRegisters(machine)))
         self._forms = Memo(self._forms_of)
         self.traits = Memo[Step, HazardTraits](lambda step: self.traits_of(step.instruction))
 
     def traits_of(self, instruction: Instruction) -> HazardTraits:
         always, conditions = self._forms[instruction.mnemonic or ""]
-        if _NOP in always.kinds:
+        if NOP in always.kinds:
             return always._replace(wait_states=instruction.settings.number("simm16") % self._limits["longest_nop"] + 1)
         subject = Subject(instruction)
         passed = [kind for kind, holds in conditions if holds(subject)]

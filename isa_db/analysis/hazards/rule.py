@@ -10,6 +10,7 @@ from isa_db.analysis.hazards.kinds import Classifier, HazardTraits
 from isa_db.analysis.hazards.paths import Needs
 from isa_db.analysis.hazards.scan import Breach, Pair, Scan
 from isa_db.analysis.hazards.selection import EVERY_REGISTER, RegisterChoice, StepOperands
+from isa_db.analysis.hazards.slack import Slack, find_slack
 from isa_db.analysis.register_sets import names_of
 from isa_db.analysis.routine import Routine
 from isa_db.analysis.steps import Step
@@ -61,6 +62,12 @@ class HazardRule:
         for restriction in self._restrictions:
             yield from self._broken(routine, scan, restriction)
 
+    def slack(self, routine: Routine, idle: Iterable[int]) -> dict[int, Slack]:
+        """Of each s_nop, and of the `idle` steps, which have no other use than as wait states."""
+        scan, may_replay = Scan(routine, self._classifier.traits, self._operands), _may_replay(routine)
+        pairs = {pair for each in self._rounds for pair in each.pairs if may_replay or not pair.hazard.is_for_xnack}
+        return find_slack(routine, scan, pairs, idle)
+
     def _severity(self, rule: Hazard | Restriction) -> Severity:
         return Severity.ERROR if self._scrutiny.strict and rule.is_llvm_demand else Severity(rule.severity)
 
@@ -77,7 +84,13 @@ class HazardRule:
         if self._scrutiny.wants(self._scrutiny.llvm_severity):
             excusable = [pair for pair in pairs if pair.hazard.is_llvm_demand and pair.hazard.wait_states]
             rounds.append(_Round(excusable, is_for_llvm=True))
-        return rounds
+        if not self._scrutiny.strict:
+            return rounds
+        last = [pair for pair in pairs if self._severity(pair.hazard) != Severity.ERROR]
+        return [
+            *(each._replace(pairs=[pair for pair in each.pairs if pair not in last]) for each in rounds),
+            _Round(last),
+        ]
 
     def _mend(self, scan: Scan, pairs: Iterable[Pair], is_for_llvm: bool) -> Iterator[tuple[Breach, list[str]]]:
         """In the order of the code, as if each fix were made: so an s_nop that mends several pairs is one finding."""

@@ -32,7 +32,10 @@ class FaultSearch(NamedTuple):
     is_cautious: bool
 
     def faults(self) -> list[Fault]:
-        """The last run of each block has seen every path."""
+        return list(chain.from_iterable(self.solve()[1]))
+
+    def solve(self) -> tuple[list[Holds], list[list[Fault]]]:
+        """For each block, what is pending at its start, and its faults. Its last run has seen every path."""
         blocks = self.routine.graph.blocks
         arriving: list[Holds] = [{} for _ in blocks]
         faults: list[list[Fault]] = [[] for _ in blocks]
@@ -44,7 +47,7 @@ class FaultSearch(NamedTuple):
             return [each for each in blocks[number].successors if merge(arriving[each], leaving)]
 
         visit_until_stable(self.routine.graph, visit)
-        return list(chain.from_iterable(faults))
+        return arriving, faults
 
     def _run(self, block: BasicBlock, pending: Pending) -> Iterator[Fault]:
         """Goes on after a fault as if it were mended, so that one missing wait is one finding."""

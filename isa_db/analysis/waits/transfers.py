@@ -73,11 +73,11 @@ class Transfers:
         return {step: self._known[step] for step in steps if self._raises[step.mnemonic] or step.mnemonic in waiting}
 
     def _raises_of(self, mnemonic: str) -> list[Raise]:
-        _, counters, is_cautious = self._circumstances
+        counters = self._circumstances.counters
         return [
             each
             for each in self._counters.of_mnemonic(mnemonic) + (self._counters.expert[mnemonic] if counters else [])
-            if (is_cautious or not each.is_caution) and (not each.counter.setting or each.counter in counters)
+            if not each.counter.setting or each.counter in counters
         ]
 
     def _access_of(self, key: tuple[str | None, bool]) -> MemoryAccess | None:
@@ -108,6 +108,8 @@ class Transfers:
     def _holds_of(self, step: Step, raises: list[Raise]) -> tuple[Hold, ...]:
         holds = []
         for raised in raises:
+            if raised.is_caution and not self._circumstances.is_cautious:
+                continue
             registers, later = _held_registers(step, raised.guards), _later_stages(raised, raises)
             # A prefetch has nothing to complete, and is not run again.
             if registers and (later or raised.guards != Guard.REPLAY):
