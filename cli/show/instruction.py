@@ -26,7 +26,7 @@ def print_page(page: Page, target: str, source: str, is_gpu_given: bool) -> None
         paragraph(f"{summary.text} (No manual describes it.)" if summary.is_documented is False else summary.text)
     if paragraphs := page.explanation.paragraphs():
         print()
-        labelled(row for label, lines in paragraphs for row in _under_one_label(label, lines))
+        labelled((row for label, lines in paragraphs for row in _under_one_label(label, lines)), hang=2)
     is_numbered = len(page.usage.forms) > 1
     if any(form.syntax for form in page.usage.forms):
         heading("Forms" if is_numbered else "Form")

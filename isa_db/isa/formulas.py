@@ -13,6 +13,10 @@ class Formula(NamedTuple):
     approximation: str | None  # how far the hardware may be from the formula
     origin: str
 
+    @property
+    def operand_types(self) -> dict[str, str]:
+        return {name: type_ for name, _, type_ in (each.partition(":") for each in self.types.split(", ") if each)}
+
 
 class Convention(StrEnum):
     """A way in which an instruction's operands differ from the usual."""
@@ -55,10 +59,9 @@ def why_no_formula(catalog: Catalog, mnemonic: str, configuration: Configuration
     return str(rows[0][0]) if rows else None
 
 
-def lane_control(catalog: Catalog, name: str, configuration: Configuration) -> str | None:
-    """The formula of a DPP control, such as row_shr."""
-    rows = catalog.curated_rows("lane_control", "text", configuration, name=name)
-    return str(rows[0][0]) if rows else None
+def lane_controls(catalog: Catalog, configuration: Configuration) -> dict[str, str]:
+    """The formula of each DPP control, such as row_shr."""
+    return dict(catalog.curated_rows("lane_control", "name, text", configuration))
 
 
 def conventions_of(catalog: Catalog, mnemonic: str, configuration: Configuration) -> frozenset[Convention]:

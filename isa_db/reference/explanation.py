@@ -7,7 +7,7 @@ from isa_db.isa.accesses import Access, AccessRule, access_rules
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.counters import RESULT, Raise
 from isa_db.isa.data_types import DataType, data_types_of
-from isa_db.isa.formulas import Formula, formula_of, formulas_by_gpus
+from isa_db.isa.formulas import Convention, Formula, conventions_of, formula_of, formulas_by_gpus, why_no_formula
 from isa_db.isa.kinds import kinds_of
 from isa_db.isa.matrices import MatrixInstruction
 from isa_db.isa.relations import commuted_mnemonics
@@ -38,11 +38,14 @@ class Explanation(NamedTuple):
     hazards: tuple[HazardLine, ...] = ()
     kinds: tuple[str, ...] = ()
     commuted: str | None = None  # the other mnemonic that does the same with its sources swapped
+    conventions: frozenset[Convention] = frozenset()
+    no_formula: str | None = None  # why
 
     def paragraphs(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """What follows the summary, in words: labels, each with its lines."""
         parts = {
-            "Formula": _formula_lines(self.formula) if self.formula else [],
+            "Formula": _formula_lines(self.formula, self.conventions) if self.formula else [],
+            "No formula": [self.no_formula] if self.no_formula else [],
             "Kind": [", ".join(self.kinds)] if self.kinds else [],
             "Commuted": [f"{self.commuted}, with the first two sources swapped"] if self.commuted else [],
             "Data types": [", ".join(each.name for each in self.data_types)] if self.data_types else [],
@@ -73,16 +76,22 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
         kinds=kinds_of(catalog, mnemonic, configuration) or (),
         commuted=min(set(commuted_mnemonics(catalog, mnemonic, configuration)) - {mnemonic}, default=None),
+        conventions=conventions_of(catalog, mnemonic, configuration),
+        no_formula=why_no_formula(catalog, mnemonic, configuration),
     )
 
 
-def _formula_lines(formula: Formula) -> list[str]:
+def _formula_lines(formula: Formula, conventions: frozenset[Convention]) -> list[str]:
     operands = defaultdict(list)
-    for typed in filter(None, formula.types.split(", ")):
-        name, _, type_name = typed.partition(":")
+    for name, type_name in formula.operand_types.items():
         operands[type_name].append(name)
     types = "; ".join(f"{', '.join(names)}: {type_name}" for type_name, names in operands.items())
-    remarks = [types, formula.approximation and f"approximate: {formula.approximation}"]
+    remarks = [
+        types,
+        formula.text == "pass" and "it changes no register and no memory",
+        Convention.IGNORES_EXEC in conventions and "every lane runs it, whatever EXEC is",
+        formula.approximation and f"approximate: {formula.approximation}",
+    ]
     return [*formula.text.split("; "), *(f"({remark})" for remark in remarks if remark)]
 
 

@@ -16,6 +16,7 @@ from isa_db.isa.traps import traps_of
 from isa_db.reference.explanation import explain
 from isa_db.reference.syntax import syntax_text
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
+from isa_db.semantics.notation.tree import syntax_tree
 
 Description = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -99,12 +100,17 @@ class Describer:
         first = views[0] if views else self._views.choose([entry])
         key = first, *views, mnemonic, None if entry.layout_id else entry.id  # PTX has its types by record
         if key not in self._meanings:
-            summary, formula, data_types, *_ = explain(self._catalog, first, entry, mnemonic)
+            explanation = explain(self._catalog, first, entry, mnemonic)
+            summary, formula, data_types, *_ = explanation
             others = (formula_of(self._catalog, mnemonic or "", view.configuration) for view in views[1:])
             formula = _agreed([formula, *others])
             self._meanings[key] = {
                 "summary": summary and summary.text,
                 "formula": formula and formula.text,
+                "formula_tree": formula and syntax_tree(formula.text),
+                "formula_types": formula and formula.operand_types,
+                "formula_conventions": formula and sorted(explanation.conventions),
+                "no_formula": explanation.no_formula,
                 "approximation": formula and formula.approximation,
                 "data_types": [each.name for each in data_types],
             }

@@ -11,8 +11,9 @@ from modelled import plain_line
 
 pytestmark = pytest.mark.filterwarnings("ignore::isa_db.IsadbWarning")
 
-ACCESSES = """SELECT mnemonic, max(gpu) FROM formulas WHERE source = 'llvm-22' AND formula GLOB ?
-    AND gpu IN ('gfx700', 'gfx803', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1201', 'gfx1250') GROUP BY mnemonic, formula"""
+ACCESSES = """SELECT mnemonic, max(gpu) FROM formulas WHERE source = 'llvm-22' AND instr(formula, ?1)
+    AND gpu IN ('gfx700', 'gfx803', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1201', 'gfx1250') 
+    GROUP BY mnemonic, substr(formula, instr(formula, ?1))"""
 SPECIAL = re.compile("_tr|_lds|block|addtid|2addr|(read|write|xchg)2|condxchg|append|consume")
 SIZES = {"byte": 1, "short": 2, "dword": 4}
 UPDATES = {
@@ -42,7 +43,7 @@ def cases(db):
     codec_of = cache(db.codec)
 
     def find(primitive):
-        for mnemonic, gpu in db.sql(ACCESSES, [f"*{primitive}(*"]):
+        for mnemonic, gpu in db.sql(ACCESSES, [f"{primitive}("]):
             if not SPECIAL.search(mnemonic) and not (primitive == "store" and "load" in mnemonic):
                 yield mnemonic, gpu, *at_address_zero(codec_of(gpu), mnemonic)
 
@@ -87,7 +88,7 @@ def test_loads(db, cases):
         expected = halves[0] | halves[1] << 16 if "d16" in mnemonic else number % 2 ** (8 * max(size, 4))
         if db.evaluate(line, gpu, given | memories(content) | {result: 0x11111111}).registers != {result: expected}:
             wrong.append((gpu, line))
-    assert (wrong, count > 300) == ([], True)
+    assert (wrong, count > 150) == ([], True)
 
 
 def test_stores(db, cases):
@@ -98,7 +99,7 @@ def test_stores(db, cases):
         evaluation = db.evaluate(line, gpu, given | {data: int.from_bytes(content[: max(size, 4)], "little")})
         if stored(evaluation) != content[start : start + size]:
             wrong.append((gpu, line))
-    assert (wrong, count > 150) == ([], True)
+    assert (wrong, count > 80) == ([], True)
 
 
 def atomic_format(mnemonic):

@@ -6,12 +6,14 @@ from typing import Any, cast
 
 from isa_db.codec.constants import LITERAL, LITERAL64, inline_constants
 from isa_db.isa.definitions import class_members, counter_kinds, symbol_kinds
+from isa_db.isa.formulas import lane_controls
 from isa_db.isa.machine import Machine, RealEntry
 from isa_db.reference.export import ordered_entries
 from isa_db.reference.export.printing import Printing
 from isa_db.reference.records import Describer
 from isa_db.reference.terms import register_ranges
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
+from isa_db.semantics.notation.tree import syntax_tree
 
 VERSION = 1
 _FIRST_VECTOR_CODE = 256
@@ -49,6 +51,10 @@ def export_document(views: Viewpoints) -> dict[str, Any]:
         "tables": list(map(list, printing.tables.items)),
         "classes": classes,
         "register_classes": {name: _describe_registers(view, name) for name in sorted(filter(None, held))},
+        "lane_controls": {
+            name: {"formula": text, "formula_tree": syntax_tree(text)}
+            for name, text in lane_controls(catalog, view.configuration).items()
+        },
         "source_codes": _source_codes(machine),
         "symbols": {
             kind: [

@@ -6,7 +6,7 @@ from isa_db.codec.accesses import special_register
 from isa_db.codec.instruction import Instruction, OperandKind, OperandValue
 from isa_db.codec.settings import Selection
 from isa_db.errors import IsadbError
-from isa_db.isa.formulas import Convention, Formula, conventions_of, formula_of, lane_control, why_no_formula
+from isa_db.isa.formulas import Convention, Formula, conventions_of, formula_of, lane_controls, why_no_formula
 from isa_db.isa.kinds import kinds_of
 from isa_db.isa.machine import Machine
 from isa_db.isa.matrices import matrix_instructions
@@ -179,7 +179,7 @@ def _dpp(context: Context) -> LaneControl | None:
         return None
     machine, modifiers = context.machine, context.modifiers
     name = modifiers.take_symbol("dpp_ctrl") or "dpp8"
-    text = lane_control(machine.catalog, name, machine.configuration)
+    text = lane_controls(machine.catalog, machine.configuration).get(name)
     if text is None:
         raise IsadbError(f"no formula says what {name} does on {machine.name}")
     program = parse(text)
