@@ -82,13 +82,14 @@ def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: st
 
 
 def _formula_lines(formula: Formula, conventions: frozenset[Convention]) -> list[str]:
+    if formula.text == "pass":  # the summary says more of an instruction that changes no value
+        return []
     operands = defaultdict(list)
     for name, type_name in formula.operand_types.items():
         operands[type_name].append(name)
     types = "; ".join(f"{', '.join(names)}: {type_name}" for type_name, names in operands.items())
     remarks = [
         types,
-        formula.text == "pass" and "it changes no register and no memory",
         Convention.IGNORES_EXEC in conventions and "every lane runs it, whatever EXEC is",
         formula.approximation and f"approximate: {formula.approximation}",
     ]
