@@ -59,6 +59,19 @@ def plain_line(codec, mnemonic):
     return None
 
 
+def at_address_zero(codec, mnemonic):
+    """A line, its registers by role, and values for them with which an access reaches address 0."""
+    line = re.sub(r", 0x\w+", ", 0", plain_line(codec, mnemonic)[0])
+    operands = {operand.name: operand.text for operand in codec.decode(codec.encode(line)).operands if operand.register}
+    given = {text: 0 for text in operands.values() if text != "null"} | {"m0": 0xFFFF0000, "lane": 0}
+    if "buffer" in mnemonic:
+        records = 4096 << (57 if codec.gpu.startswith("gfx125") else 64)
+        given[operands.get("srsrc") or operands["sbase"]] = records | (
+            0 if codec.gpu.startswith("gfx125") else 0x30027000 << 96
+        )
+    return line, operands, given
+
+
 def _spread_out(text):
     """Keeps each register's bank and alignment."""
     free = {"v": 0, "s": 0, "a": 0}

@@ -7,12 +7,12 @@ import struct
 from functools import cache
 
 import pytest
-from modelled import plain_line
+from modelled import at_address_zero
 
 pytestmark = pytest.mark.filterwarnings("ignore::isa_db.IsadbWarning")
 
 ACCESSES = """SELECT mnemonic, max(gpu) FROM formulas WHERE source = 'llvm-22' AND instr(formula, ?1)
-    AND gpu IN ('gfx700', 'gfx803', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1201', 'gfx1250') 
+    AND gpu IN ('gfx700', 'gfx803', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1201', 'gfx1250')
     GROUP BY mnemonic, substr(formula, instr(formula, ?1))"""
 SPECIAL = re.compile("_tr|_lds|block|addtid|2addr|(read|write|xchg)2|condxchg|append|consume")
 SIZES = {"byte": 1, "short": 2, "dword": 4}
@@ -48,18 +48,6 @@ def cases(db):
                 yield mnemonic, gpu, *at_address_zero(codec_of(gpu), mnemonic)
 
     return find
-
-
-def at_address_zero(codec, mnemonic):
-    line = re.sub(r", 0x\w+", ", 0", plain_line(codec, mnemonic)[0])
-    operands = {operand.name: operand.text for operand in codec.decode(codec.encode(line)).operands if operand.register}
-    given = {text: 0 for text in operands.values() if text != "null"} | {"m0": 0xFFFF0000, "lane": 0}
-    if "buffer" in mnemonic:
-        records = 4096 << (57 if codec.gpu.startswith("gfx125") else 64)
-        given[operands.get("srsrc") or operands["sbase"]] = records | (
-            0 if codec.gpu.startswith("gfx125") else 0x30027000 << 96
-        )
-    return line, operands, given
 
 
 def size_of(mnemonic):
