@@ -29,7 +29,7 @@ def _cells(instruction: LiveInstruction) -> dict[str, object]:
 def _as_json(kernel: AnnotatedKernel) -> dict[str, object]:
     return {
         **{"name": kernel.name, "gpu": kernel.gpu, "file": kernel.place.file, "peak": kernel.peak._asdict()},
-        **{"never_used": kernel.never_used, "caveats": kernel.caveats},
+        **{"start": kernel.start, "never_used": kernel.never_used, "caveats": kernel.caveats},
         "instructions": list(map(_cells, kernel.instructions)),
     }
 
@@ -48,6 +48,8 @@ def _listing(kernel: AnnotatedKernel) -> Iterator[str]:
     left = max(map(len, ["at", *places]))
     middle = min(max(len(each.text) for each in kernel.instructions), _WIDEST_TEXT)
     yield f"{kernel.name or '(no name)'}: {kernel.gpu}, at {kernel.place}"
+    for number, (name, where) in enumerate(kernel.start.items()):
+        yield f"  {'' if number else 'starts with':<12}  {name} in {where}"
     yield f"  {'at':>{left}} {' '.join(name for _, name in files)}      {'instruction':<{middle}}  live"
     for place, each in zip(places, kernel.instructions, strict=True):
         counts = " ".join(f"{each.counts[column]:>5}" for column, _ in files)

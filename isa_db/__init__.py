@@ -7,6 +7,7 @@ if not os.path.isdir(os.path.join(__path__[0], "data")):  # noqa: PTH112, PTH118
     __path__.append(os.path.dirname(__path__[0]))  # noqa: PTH120
 
 __all__ = [
+    "AnnotatedKernel",
     "AssemblyError",
     "Codec",
     "Database",
@@ -19,6 +20,7 @@ __all__ = [
     "IsadbWarning",
     "KernelSummary",
     "Match",
+    "Mended",
     "OperandKind",
     "PlacedInstruction",
     "RegisterFile",
@@ -36,6 +38,8 @@ __all__ = [
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from isa_db.analysis.finding import Finding, Severity
+    from isa_db.analysis.liveness import AnnotatedKernel
+    from isa_db.analysis.mending.mender import Mended
     from isa_db.analysis.summary import KernelSummary
     from isa_db.api import Database, open_database
     from isa_db.api.asking import Match
@@ -51,6 +55,7 @@ if TYPE_CHECKING:
     from isa_db.store import models
 else:
     _HOMES = {
+        "AnnotatedKernel": "analysis.liveness",
         "AssemblyError": "asm.diagnostics",
         "Codec": "codec.codec",
         "Database": "api",
@@ -63,6 +68,7 @@ else:
         "IsadbWarning": "errors",
         "KernelSummary": "analysis.summary",
         "Match": "api.asking",
+        "Mended": "analysis.mending.mender",
         "OperandKind": "codec.instruction",
         "PlacedInstruction": "listing.parts",
         "RegisterFile": "codec.instruction",

@@ -49,7 +49,7 @@ class Baseline:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         try:
             document = json.loads(Path(path).read_bytes())
-            if document[_KEY] != _VERSION:
+            if document[_KEY] > _VERSION:
                 raise IsadbError(f"{path} is a baseline of a later isadb")
             self._entries = [
                 (Fingerprint._make(str(entry[field]) for field in Fingerprint._fields), int(entry["span"]))

@@ -15,7 +15,7 @@ from isa_db.analysis.steps import Flow
 from isa_db.analysis.summary import declared_registers, summarized_routines
 from isa_db.codec.instruction import RegisterFile
 from isa_db.isa.effects import Effect
-from isa_db.isa.initial_registers import initial_rules, initial_values
+from isa_db.isa.initial_registers import InitialValue, initial_rules, initial_values
 from isa_db.isa.memo import Memo
 
 _FILES = {RegisterFile.VGPR: VGPRS, RegisterFile.AGPR: AGPRS, RegisterFile.SGPR: SGPRS}
@@ -43,6 +43,7 @@ class AnnotatedKernel(NamedTuple):
     name: str | None
     gpu: str
     place: Position
+    start: dict[str, str]  # where the dispatch puts each value, such as workgroup_id_x
     peak: RegisterCounts  # the most of each file
     never_used: str
     caveats: list[str]  # why a register that counts as free may not be
@@ -69,9 +70,19 @@ def annotate_kernels(modules: Iterable[Module]) -> Iterator[AnnotatedKernel]:
         peak = RegisterCounts._make(map(max, zip(*counts.values(), strict=True)))
         never_used = names_of(available & ~routine.used_registers)
         caveats = list(_caveats(routine))
-        yield AnnotatedKernel(
-            routine.name, routine.codec.gpu, routine.place(0), peak, never_used, caveats, instructions
-        )
+        start: dict[str, str] = {}
+        for value in _initial_values(routine):
+            if value.first is not None:
+                start.setdefault(value.name, value.text)
+        gpu, place = routine.codec.gpu, routine.place(0)
+        yield AnnotatedKernel(routine.name, gpu, place, start, peak, never_used, caveats, instructions)
+
+
+def _initial_values(routine: Routine) -> list[InitialValue]:
+    machine = routine.codec.machine
+    if not routine.declaration:
+        return []
+    return initial_values(initial_rules(machine.catalog, machine.configuration), routine.declaration.descriptor.values)
 
 
 def _live_at_each(routine: Routine) -> dict[int, int]:
@@ -128,9 +139,7 @@ def _inputs(routine: Routine) -> int:
     if routine.graph.exits:
         return _COUNTED
     if routine.declaration:
-        machine = routine.codec.machine
-        rules = initial_rules(machine.catalog, machine.configuration)
-        return registers_of(initial_values(rules, routine.declaration.descriptor.values))
+        return registers_of(_initial_values(routine))
     return reduce(or_, (read for _, read in first_reads(routine, _COUNTED, on_every_path=False)), 0)
 
 

@@ -79,7 +79,7 @@ class StartPort:
             held = _names(each for register in registers for each in old[register])
             changes = [self._whereabouts(name, after) for name in _names(lost)]
             changes += [f"puts {' and '.join(_names(gained))} there"] if gained else []
-            message = f"{names_of(read)} starts as {' and '.join(held)}, but {self._target.gpu} {', '.join(changes)}"
+            message = f"expects {' and '.join(held)} in {names_of(read)}, but {self._target.gpu} {'; '.join(changes)}"
             # Of a packed register the code may take only the part that stays.
             is_sure = any(set(old[register]).isdisjoint(new.get(register, ())) for register in registers)
             yield routine.finding(

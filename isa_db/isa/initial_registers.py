@@ -44,7 +44,7 @@ class InitialRule(NamedTuple):
         elif self.placement == Placement.SYSTEM:
             where = f"{_bits_text(self.lsb, self.width)}a system SGPR"
         else:
-            where = f"{self.registers} user SGPRs" if self.registers > 1 else "user SGPRs, one a word"
+            where = f"{self.registers} user SGPRs" if self.registers > 1 else "a user SGPR for each word"
         if self.placement == Placement.TRAP:
             return f"{where}, for the trap handler"
         least = f" {self.least}" if (self.least or 1) > 1 else ""

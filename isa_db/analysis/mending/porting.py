@@ -9,8 +9,8 @@ from isa_db.analysis.mending.text import Text
 from isa_db.lines import split_operands
 
 _match_mnemonic = re.compile(r"(\w+?)(_e32|_e64)?(_dpp|_sdwa)?(?=\s|$)", re.IGNORECASE).match
-_TARGET = re.compile(r"(\bamdgcn-amd-\w+-\w*-)gfx[\w:+-]+")
-_match_target_line = re.compile(r"\.amdgcn_target\b|[\"']?amdgcn-amd-", re.IGNORECASE).match
+_TARGET = re.compile(r"\bamd(?:gcn|gpu[\w.]*)-amd-(\w+)-\w*-gfx[\w:+-]+")
+_match_target_line = re.compile(r"\.amdgcn_target\b|[\"']?amd(?:gcn|gpu[\w.]*)-amd-", re.IGNORECASE).match
 
 
 def port_line(text: Text, line: int, edits: Collection[Edit], distances: Distances) -> str | None:
@@ -47,4 +47,4 @@ def retarget(text: Text, target: str) -> None:
     """In `.amdgcn_target`, and in the metadata, whose key reads as a label."""
     for number, line in enumerate(text.lines, 1):
         if _match_target_line(line.code):
-            text.replace(number, [_TARGET.sub(lambda found: found[1] + target, line.code)])
+            text.replace(number, [_TARGET.sub(lambda found: f"amdgcn-amd-{found[1]}--{target}", line.code)])
