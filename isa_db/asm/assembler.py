@@ -15,6 +15,7 @@ from isa_db.asm.preprocess.preprocessor import Preprocessor
 from isa_db.asm.program import Foresight, Program, require_number
 from isa_db.asm.source import Folders, SourceText
 from isa_db.asm.statement import SYMBOL, Statement, StatementKind, unquote
+from isa_db.asm.unused_bits import MARK, with_unused_bits
 from isa_db.codec.branch_padding import is_hazard
 from isa_db.codec.codecs import Codecs
 from isa_db.errors import EncodeError, IsadbError
@@ -72,7 +73,7 @@ class _Pass:
         section = sections.current
         for position, line in self._preprocessor.lines():
             # Most lines end here, so Draft.add is spelt out. Comments often differ where instructions do not.
-            if data := known(line) or (";" in line and known(line.partition(";")[0].rstrip())):
+            if data := known(line) or (";" in line and MARK not in line and known(line.partition(";")[0].rstrip())):
                 section.data += data
                 section.ends.append(len(section.data))
                 section.positions.append(position)
@@ -124,10 +125,20 @@ class _Pass:
                 is_alone = False
                 self._carry_out(statement)
                 self._note_codec()
+            elif MARK in line:
+                self._add_marked(statement, line)
             elif data := known.get(statement.text):
                 self.program.sections.current.add(data, statement.position)
             elif (data := self._instructions.add(statement)) and is_alone:
                 known[statement.text] = data
+
+    def _add_marked(self, statement: Statement, line: str) -> None:
+        section = self.program.sections.current
+        start = len(section.data)
+        self._instructions.add(statement)
+        section.data[start:], warnings = with_unused_bits(self.program.gpu.codec, bytes(section.data[start:]), line)
+        for warning in warnings:
+            self.program.warn(warning, statement.column)
 
     def _carry_out(self, statement: Statement) -> None:
         program = self.program

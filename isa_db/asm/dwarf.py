@@ -17,6 +17,7 @@ _COPY, _ADVANCE_ADDRESS, _ADVANCE_LINE, _SET_FILE, _SET_COLUMN, _NEGATE_STATEMEN
 _ADD_FIXED_STEP, _SET_ISA = 8, 12
 _SWITCHES = {"basic_block": 7, "prologue_end": 10, "epilogue_begin": 11}
 _END_SEQUENCE, _SET_ADDRESS, _SET_DISCRIMINATOR = 1, 2, 4
+_NEAR_ADVANCE, _FAR_ADVANCES = 0x40, ((2, 1), (3, 2), (4, 4))
 # What a file's entry holds, each as a content type and a form.
 _PATH, _FOLDER, _CHECKSUM, _SOURCE = b"\x01\x1f", b"\x02\x0f", b"\x05\x1e", b"\x81\x40\x1f"
 # Version 4, addresses of 8 bytes, code and data in words, the return address in register 16, and no rules.
@@ -56,7 +57,8 @@ class _Appendix:
 def add_debug_sections(sections: list[ObjectSection], debug: DebugInfo, report: Report) -> None:
     if debug.frame_rule:
         report.warn(
-            "isadb writes call frames only in .debug_frame and without rules, so leaves them out", debug.frame_rule
+            "isadb writes call frames only in .debug_frame and with a kernel's rules, so leaves them out",
+            debug.frame_rule,
         )
     elif debug.frames:
         _add_frames(sections, debug)
@@ -68,13 +70,26 @@ def _add_frames(sections: list[ObjectSection], debug: DebugInfo) -> None:
     table = _Appendix(sections, ObjectSection(".debug_frame", alignment=8))
     common = len(table.data)
     table.data += _COMMON_FRAME_ENTRY
-    for start, end in debug.frames:
+    for count, (start, end, rules) in enumerate(debug.frames, 1):
         entry = table.begin_length()
         table.refer(table.index, common, 4)
         table.refer(start.section.index, start.offset, 8)
         table.data += struct.pack("<Q", end.offset - start.offset)
+        reached = start.offset
+        for offset, rule in rules:
+            table.data += _advance_frame((offset - reached) // _UNIT) + rule
+            reached = offset
+        table.data += bytes(-len(table.data) % (8 if count == len(debug.frames) else 4))
         table.end_length(entry)
     table.close()
+
+
+def _advance_frame(words: int) -> bytes:
+    """A short distance shares its byte with the opcode, and each of three longer ones has an opcode."""
+    if words < _NEAR_ADVANCE:
+        return bytes([_NEAR_ADVANCE | words]) if words else b""
+    opcode, size = next(each for each in _FAR_ADVANCES if words < 1 << (8 * each[1]))
+    return bytes([opcode]) + words.to_bytes(size, "little")
 
 
 def _add_lines(sections: list[ObjectSection], debug: DebugInfo) -> None:

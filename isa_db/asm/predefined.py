@@ -3,6 +3,7 @@
 import re
 
 from isa_db.asm.processor import ChosenGpu
+from isa_db.isa.bits import ones
 
 NEXT_FREE = {".amdgcn.next_free_vgpr": "v", ".amdgcn.next_free_sgpr": "s"}
 _GENERATION = {f".amdgcn.gfx_generation_{part}": index for index, part in enumerate(("number", "minor", "stepping"))}
@@ -33,9 +34,17 @@ class Predefined:
         return self._gpu.codec.machine.names["version"].values.get(name) if name.startswith("UC_VERSION_") else None
 
     def function(self, name: str, arguments: list[int]) -> int | None:
+        if name == "instprefsize":
+            return self._prefetched_blocks(*arguments)
         if name == "extrasgprs":
             return self._gpu.descriptor_layout.reserved_sgprs(*arguments)
         return self._gpu.descriptor_layout.total_vgprs(*arguments) if name == "totalnumvgprs" else None
+
+    def _prefetched_blocks(self, code_bytes: int) -> int:
+        """All of the code, or as much as the descriptor can ask for."""
+        field = self._gpu.descriptor_layout.fields.get("inst_pref_size")
+        block = self._gpu.codec.machine.limits.get("code_prefetch_bytes")
+        return min(-(-code_bytes // block), ones(field.width or 0)) if field and block else 0
 
     def restart_count(self, name: str, number: int) -> None:
         self.count_registers()

@@ -69,14 +69,20 @@ class DebugFile(NamedTuple):
     source: bytes | None
 
 
+class CallFrame(NamedTuple):
+    start: Address
+    end: Address
+    rules: list[tuple[int, bytes]]  # each in DWARF's encoding, with the offset in the section from which it holds
+
+
 class DebugInfo:
     """What `.file`, `.loc` and `.cfi_` directives have said."""
 
     def __init__(self) -> None:
         self.files: dict[int, DebugFile] = {}
         self.lines: list[DebugLine] = []
-        self.frames: list[tuple[Address, Address]] = []
-        self.open_frame: Address | None = None
+        self.frames: list[CallFrame] = []
+        self.open_frame: CallFrame | None = None
         self.wants_frames = False
         self.frame_rule: Place | None = None  # the first that isadb cannot write
 

@@ -1,5 +1,6 @@
 """A line that is one instruction, independent of any other."""
 
+from isa_db.asm.unused_bits import with_unused_bits
 from isa_db.codec.codec import Codec
 from isa_db.codec.expression import symbol_names
 from isa_db.errors import EncodeError
@@ -26,4 +27,5 @@ def encode_line(codec: Codec, line: str) -> tuple[bytes, tuple[str, ...]]:
         names = symbol_names(fixup.expression)
         message = codec.undefined_symbol(names[0]) if names else "the expression has no value that isadb can work out"
         raise EncodeError(message, indent + fixup.column)
-    return encoded.data, encoded.warnings
+    data, warnings = with_unused_bits(codec, encoded.data, line)
+    return data, (*encoded.warnings, *warnings)

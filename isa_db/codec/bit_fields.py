@@ -77,7 +77,7 @@ def _owners(
     own_bits = 8 * layout.size
     return [
         *owners,
-        ("fixed", layout.mask, f"part of {record.name}"),
+        ("fixed", layout.mask & ~unused, f"part of {record.name}"),
         ("literal", ~ones(own_bits), hex(word >> own_bits)),
         ("unused", ones(own_bits), "ignored"),
     ]

@@ -6,6 +6,7 @@ from isa_db.codec.compiler import Compiler
 from isa_db.codec.encoder import Encoder
 from isa_db.codec.instruction import Instruction, no_instruction
 from isa_db.codec.printer import Printer
+from isa_db.isa.bit_fields import ignored_bits
 from isa_db.isa.bits import name_bits
 from isa_db.isa.machine import BitFormat, RealEntry
 from isa_db.isa.memo import Memo
@@ -27,8 +28,8 @@ class Candidate:
         self.record = record
         self.compiled: Printer | None = None
         layout = decoder.gpu.layouts[record.layout_id]
-        self.mask = layout.mask
-        self.match = decoder.gpu.fixed_bits(record) & layout.mask
+        self.mask = layout.mask & ~ignored_bits(decoder.gpu.catalog, record, decoder.gpu.configuration.mode_id)
+        self.match = decoder.gpu.fixed_bits(record) & self.mask
         self.rank = decode_rank(decoder.gpu.catalog, record, decoder.gpu.configuration)
 
     def printer(self) -> Printer:

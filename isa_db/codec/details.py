@@ -7,6 +7,7 @@ from isa_db.codec.compiler import Template
 from isa_db.codec.instruction import Accesses, BitField, Identity, Instruction, OperandValue
 from isa_db.codec.operands.piece import Piece
 from isa_db.codec.settings import Setting, Settings
+from isa_db.codec.unused_bits import UnusedFields
 from isa_db.isa.accesses import Access, AccessRule, access_rules
 from isa_db.isa.bits import ones
 from isa_db.isa.machine import RealEntry
@@ -29,7 +30,7 @@ class RecordDetails:
     """Reads all that it needs of the database at once, so that instructions outlive it."""
 
     def __init__(
-        self, template: Template, record: RealEntry, texts_of: Callable[[int], list[str]], unused: int
+        self, template: Template, record: RealEntry, texts_of: Callable[[int], list[str]], unused: UnusedFields
     ) -> None:
         gpu = template.subject.gpu
         behaviour = gpu.catalog.behaviour(record)
@@ -69,7 +70,7 @@ class RecordDetails:
         from isa_db.codec.bit_fields import list_fields
 
         texts = self._texts_of(_word(instruction))
-        return list_fields(self._template, self._record, texts, instruction.data, self._unused)
+        return list_fields(self._template, self._record, texts, instruction.data, self._unused.mask)
 
     def marked_text(self, instruction: Instruction) -> str:
         word, uses = _word(instruction), self._plan(instruction).uses
@@ -88,6 +89,10 @@ class RecordDetails:
         if self._msb_setting:
             return self._template.subject.bits(self._msb_setting).get(_word(instruction)) & ones(_MSB_BITS)
         return 0 if "Barrier" in self.identity.flags else instruction.vgpr_msb
+
+    def with_unused_bits(self, instruction: Instruction, settings: str) -> tuple[bytes, list[str]]:
+        word, warnings = self._unused.apply(_word(instruction), settings)
+        return word.to_bytes(len(instruction.data), "little"), warnings
 
     def _plan(self, instruction: Instruction) -> "AccessPlan":
         present = self._modifiers

@@ -95,6 +95,7 @@ _FUNCTIONS: dict[str, tuple[int | None, Callable[[int, int], int] | None]] = {
     "alignto": (2, lambda value, step: -(-(value & _MASK) // (step & _MASK)) * step),
     "extrasgprs": (3, None),
     "totalnumvgprs": (2, None),
+    "instprefsize": (1, None),
     "occupancy": (7, None),
 }
 

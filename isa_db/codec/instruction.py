@@ -59,6 +59,13 @@ class BitField(NamedTuple):
     meaning: str
 
 
+class UnusedBits(NamedTuple):
+    """What source needs to give the bytes again, where bits that the hardware ignores are not the assembler's."""
+
+    settings: str  # as the comment `; isadb: unused` takes them: src2=0x100
+    text: str | None = None  # to write in place of the instruction's own, which the assembler refuses
+
+
 class Accesses(NamedTuple):
     read: tuple[RegisterRange, ...] = ()
     written: tuple[RegisterRange, ...] = ()
@@ -87,6 +94,7 @@ class Details(Protocol):
     def fields(self, instruction: "Instruction") -> list[BitField]: ...
     def marked_text(self, instruction: "Instruction") -> str | None: ...
     def next_vgpr_msb(self, instruction: "Instruction") -> int: ...
+    def with_unused_bits(self, instruction: "Instruction", settings: str) -> tuple[bytes, list[str]]: ...
 
 
 class _Answers:
@@ -122,6 +130,9 @@ class _Answers:
     def next_vgpr_msb(self, instruction: "Instruction") -> int:
         return instruction.vgpr_msb if self._next_vgpr_msb is None else self._next_vgpr_msb
 
+    def with_unused_bits(self, instruction: "Instruction", settings: str) -> tuple[bytes, list[str]]:
+        return instruction.data, ["the unused bits of this instruction are not known, so the comment does not set them"]
+
 
 NO_DETAILS = _Answers()
 
@@ -131,12 +142,12 @@ def no_instruction(data: bytes, error: str) -> "Instruction":
 
 
 class Instruction:
-    """Decoded bytes. With neither `error` nor `warning`, encoding `text` gives `data` again.
+    """Decoded bytes. With no `error`, `warning` or `unused_bits`, encoding `text` gives `data` again.
 
     It is a value: it compares, hashes and pickles, and outlives its database.
     """
 
-    __slots__ = ("_details", "branch", "data", "error", "record", "text", "vgpr_msb", "warning")
+    __slots__ = ("_details", "branch", "data", "error", "record", "text", "unused_bits", "vgpr_msb", "warning")
 
     def __init__(
         self,
@@ -153,6 +164,7 @@ class Instruction:
         self.error = error  # why the bytes are no instruction
         self.warning = warning  # why the text would not encode back to them
         self.branch: int | None = None  # the target's distance in bytes from the start of this instruction
+        self.unused_bits: UnusedBits | None = None
         self.vgpr_msb = 0  # what the last s_set_vgpr_msb set
         self._details = details
 
@@ -173,6 +185,10 @@ class Instruction:
 
     def _state(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__slots__ if not name.startswith("_")}
+
+    def with_unused_bits(self, settings: str) -> tuple[bytes, list[str]]:
+        """`data` with settings such as those of `unused_bits`, and any warnings. The database must be open."""
+        return self._details.with_unused_bits(self, settings)
 
     @property
     def mnemonic(self) -> str | None:

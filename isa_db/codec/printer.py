@@ -4,11 +4,12 @@ from isa_db.codec.compiler import Compiler
 from isa_db.codec.constants import LITERAL
 from isa_db.codec.details import RecordDetails
 from isa_db.codec.encoder import Encoder
-from isa_db.codec.instruction import NO_DETAILS, Instruction
+from isa_db.codec.instruction import NO_DETAILS, Instruction, UnusedBits
 from isa_db.codec.operands.immediates import Branch
 from isa_db.codec.operands.piece import InvalidBitsError, Piece
 from isa_db.codec.operands.source import Source
 from isa_db.codec.subject import Subject
+from isa_db.codec.unused_bits import UnusedFields
 from isa_db.errors import EncodeError
 from isa_db.isa.bits import name_bits, ones
 from isa_db.isa.facts import Fact
@@ -92,11 +93,10 @@ class Printer:
         self._literal_sources = [(source, source.mask, source.bits.put(LITERAL)) for source in sources]
         self._size_with_literal = max(self._size, subject.literal_lsb // 8 + 4)
         self._branch = next((piece for _, piece in template.printed if isinstance(piece, Branch)), None)
-        self.unused = ones(8 * self._size) & ~subject.layout.mask
-        for _, piece in template.printed:
-            self.unused &= ~piece.mask
-        self._unused_value = compiler.gpu.fixed_bits(record) & self.unused
-        self._details = RecordDetails(template, record, lambda word: self.show_pieces(word)[0], self.unused)
+        self._unused_fields = unused = UnusedFields(template, record)
+        self.unused, self._unused_value = unused.mask, unused.value
+        self._oddities = Memo(self._describe_oddity)
+        self._details = RecordDetails(template, record, lambda word: self.show_pieces(word)[0], unused)
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
@@ -132,7 +132,7 @@ class Printer:
         else:
             instruction = Instruction(data[:size], text, self._name, self._details)
             if self._has_doubts and self._is_doubtful(word):
-                instruction.warning = self._warning(instruction, word, is_sure=True)
+                self._judge(instruction, word, is_sure=True)
         if self._branch:
             instruction.branch = self._branch.distance(word)
         return instruction
@@ -182,32 +182,52 @@ class Printer:
         slots = self.template.printed
         text = self._head + "".join([slot.prefix + each for (slot, _), each in zip(slots, texts, strict=True) if each])
         instruction = Instruction(data[:size], text, self._name, self._details, error)
-        instruction.warning = None if error else self._warning(instruction, word, is_sure)
+        if not error:
+            self._judge(instruction, word, is_sure)
         return instruction
 
-    def _warning(self, instruction: Instruction, word: int, is_sure: bool) -> str | None:
-        """Why the text does not give the bytes again, if it does not. `is_sure` vouches for each piece's text."""
+    def _judge(self, instruction: Instruction, word: int, is_sure: bool) -> None:
+        """Says why the text does not give the bytes again, if it does not. `is_sure` vouches for each piece's text."""
         for check in self._checks:
             if violation := check(word):
-                return f"this text does not assemble: {violation.message}"
-        is_sure = is_sure and word & self.unused == self._unused_value
-        if is_sure and not self._has_rival:
-            return None
-        warning = self._try_encoding(instruction)
-        if is_sure and not warning and self._is_image:
-            self._has_rival = False
-        return warning
+                instruction.warning = f"this text does not assemble: {violation.message}"
+                if violation.ignored:
+                    self._offer_plain_text(instruction, word, violation.ignored)
+                return
+        stray = (word & self.unused) ^ self._unused_value
+        if not is_sure or self._has_rival:
+            instruction.warning = self._try_encoding(instruction, stray)
+            if is_sure and not instruction.warning and self._is_image:
+                self._has_rival = False
+        if stray and not instruction.warning:
+            instruction.unused_bits, complaint = self._oddities[stray]
+            if complaint:
+                plain = int.from_bytes(instruction.data, "little") ^ stray
+                instruction.warning = complaint + plain.to_bytes(len(instruction.data), "little").hex(" ")
 
-    def _try_encoding(self, instruction: Instruction) -> str | None:
+    def _describe_oddity(self, stray: int) -> tuple[UnusedBits, str | None]:
+        word, fields = self._unused_value ^ stray, self._unused_fields
+        complaint = f"stray {name_bits(stray)}: no operand lies there, and the assembler writes "
+        return UnusedBits(fields.describe(word, stray, self.unused)), None if fields.is_usual(
+            word, stray
+        ) else complaint
+
+    def _offer_plain_text(self, instruction: Instruction, word: int, ignored: int) -> None:
+        """LLVM refuses the text for bits that the hardware ignores, so source has the text without them."""
+        cleared = word & ~ignored
+        size = len(instruction.data)
+        plain = self.read((cleared & ones(8 * size)).to_bytes(size, "little"), cleared)
+        if not plain.error and (plain.unused_bits or not plain.warning):
+            changed = (word & ignored) | ((word & self.unused) ^ self._unused_value)
+            settings = self._unused_fields.describe(word, changed, self.unused | ignored)
+            instruction.unused_bits = UnusedBits(settings, plain.text)
+
+    def _try_encoding(self, instruction: Instruction, stray: int) -> str | None:
         try:
             again = self._encoder.assemble(instruction.text or "")
         except EncodeError as error:
             return f"this text does not assemble: {error.message}"
-        if again.data == instruction.data:
-            return None
         changed = int.from_bytes(again.data, "little") ^ int.from_bytes(instruction.data, "little")
-        if len(again.data) != len(instruction.data) or changed & self.template.subject.layout.mask:
+        if len(again.data) != len(instruction.data) or changed & self.template.subject.layout.mask & ~self.unused:
             return f"this text encodes to other bytes: {again.data.hex(' ')}"
-        if changed & ~self.unused:
-            return f"this text does not keep {name_bits(changed)}"
-        return f"stray {name_bits(changed)}: no operand lies there, and the assembler writes {again.data.hex(' ')}"
+        return None if changed == stray else f"this text does not keep {name_bits(changed or stray)}"

@@ -64,6 +64,21 @@ def _drawing(
     return fields, {lsb: opcode_lsb for _, opcode_lsb, _, lsb, *_ in next(iter(in_modes)) if opcode_lsb is not None}
 
 
+def ignored_bits(catalog: Catalog, entry: Entry, mode_id: int | None) -> int:
+    """Those that the hardware ignores, and that the layout's mask may still include."""
+    if not (names := _ignored_fields(catalog, mode_id).get(entry.mnemonic)):
+        return 0
+    return sum(each.mask for each in bit_fields(catalog, entry, mode_id) if each.name in names and not each.holds)
+
+
+@per_catalog
+def _ignored_fields(catalog: Catalog, mode_id: int | None) -> dict[str | None, set[str]]:
+    found: dict[str | None, set[str]] = {}
+    for mnemonic, field in catalog.rows_in_mode("ignored_field", "mnemonic, field", mode_id):
+        found.setdefault(mnemonic, set()).add(field)
+    return found
+
+
 def common_fields(drawings: Iterable[Sequence[HardwareField]]) -> tuple[HardwareField, ...]:
     """The first one's fields, with only those bits fixed that have one value in all."""
     first, *others = drawings

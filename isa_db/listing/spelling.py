@@ -50,11 +50,18 @@ def statement(instruction: Instruction, is_exact: bool) -> tuple[str, str]:
     text = instruction.marked_text
     if instruction.error or text is None:
         return data_directive(instruction.data), f"invalid: {refusal(instruction)}"
+    if is_exact and (unused := instruction.unused_bits):
+        return unused.text or text, unused_note(instruction)
     if not instruction.warning:
         return text, ""
     if is_exact:
         return data_directive(instruction.data), f"{text} ; warning: {instruction.warning}"
     return text, f"warning: {instruction.warning}"
+
+
+def unused_note(instruction: Instruction) -> str:
+    """The comment by which `encode` restores bits that the hardware ignores. Other assemblers pass over it."""
+    return f"isadb: unused {instruction.unused_bits.settings}" if instruction.unused_bits else ""
 
 
 def text_line(instruction: Instruction) -> str:

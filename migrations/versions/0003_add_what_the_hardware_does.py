@@ -254,6 +254,23 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_formula_gap_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "ignored_field",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_ignored_field_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_ignored_field_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ignored_field")),
+    )
+    with op.batch_alter_table("ignored_field", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ignored_field_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "initial_register",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),

@@ -168,8 +168,13 @@ def test_rocrand_builds_again(isadb, llvm):
     result = isadb("decode", "--format", "source", stdin=original)
     assert "a descriptor is written as data" in result.stderr
     assert "_ZL4d_A1@rel32@lo" in result.stdout
-    again = llvm.make("ld.lld-22", "-shared", llvm.assemble(result.stdout, "gfx1030")).read_bytes()
+    assert "isadb: unused vdst=0x0" in result.stdout
+    again = isadb("encode", "--format", "hsaco", stdin=result.stdout).stdout_bytes
     is_same = contents(again) == contents(original)
+    assert is_same
+    by_llvm = llvm.make("ld.lld-22", "-shared", llvm.assemble(result.stdout, "gfx1030")).read_bytes()
+    plain = isadb("encode", "--format", "hsaco", stdin=result.stdout.replace("isadb: unused", "")).stdout_bytes
+    is_same = contents(by_llvm) == contents(plain)
     assert is_same
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from isa_db.asm.program import DebugFile, DebugLine, Program
+from isa_db.asm.numbers import leb128
+from isa_db.asm.program import CallFrame, DebugFile, DebugLine, Program
 from isa_db.asm.statement import Arguments
 from isa_db.errors import EncodeError
 
 _SWITCHES = r"(?:basic_block|prologue_end|epilogue_begin)\b"
 _SETTINGS = r"(?:is_stmt|isa|discriminator)\b"
 _MOST_FILES = 1 << 20
+_UNDEFINED = b"\x07"
 
 
 def _count(arguments: Arguments, what: str) -> int:
@@ -52,16 +54,34 @@ def _choose_frame_sections(program: Program, arguments: Arguments) -> None:
 
 def _begin_frame(program: Program, arguments: Arguments) -> None:
     arguments.take(r"simple\b")
-    program.debug.open_frame = program.here
+    program.debug.open_frame = CallFrame(program.here, program.here, [])
     if not program.debug.wants_frames:  # .eh_frame is for exceptions, which kernels do not have
         pass_over_frame_rule(program, arguments)
 
 
 def _end_frame(program: Program, arguments: Arguments) -> None:
-    start, program.debug.open_frame = program.debug.open_frame, None
-    if not start or start.section is not program.here.section:
+    frame, program.debug.open_frame = program.debug.open_frame, None
+    if not frame or frame.start.section is not program.here.section:
         raise EncodeError("there is no .cfi_startproc in this section for this to close")
-    program.debug.frames.append((start, program.here))
+    program.debug.frames.append(frame._replace(end=program.here))
+
+
+def _add_frame_rule(program: Program, rule: bytes) -> None:
+    frame = program.debug.open_frame
+    if not frame or frame.start.section is not program.here.section:
+        raise EncodeError("this belongs between .cfi_startproc and .cfi_endproc")
+    frame.rules.append((program.here.offset, rule))
+
+
+def _escape(program: Program, arguments: Arguments) -> None:
+    _add_frame_rule(program, bytes(program.number(arguments) & 0xFF for _ in arguments.each()))
+
+
+def _undefine(program: Program, arguments: Arguments) -> None:
+    if not (register := arguments.take(r"[1-9][0-9]{0,9}$|0$")):  # DWARF's numbers of named registers are not known
+        pass_over_frame_rule(program, arguments)
+    else:
+        _add_frame_rule(program, _UNDEFINED + leb128(int(register)))
 
 
 def pass_over_frame_rule(program: Program, arguments: Arguments) -> None:
@@ -74,5 +94,7 @@ HANDLERS: dict[str, Callable[[Program, Arguments], None]] = {
     ".loc": _locate,
     ".cfi_sections": _choose_frame_sections,
     ".cfi_startproc": _begin_frame,
+    ".cfi_escape": _escape,
+    ".cfi_undefined": _undefine,
     ".cfi_endproc": _end_frame,
 }

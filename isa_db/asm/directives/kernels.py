@@ -16,7 +16,7 @@ _ONLY_HSA = "isadb writes only HSA code objects of versions 4 to 6"
 
 def _target(program: Program, arguments: Arguments) -> None:
     column, triple = arguments.column, arguments.words()
-    found = re.fullmatch(r"amdgcn-\w*-(\w*)-\w*-([^:+]+)(.*)", triple)
+    found = re.fullmatch(r"amdg(?:cn|pu[\w.]*)-\w*-(\w*)-\w*-([^:+]+)(.*)", triple)
     if not found:
         raise EncodeError('expected a target such as "amdgcn-amd-amdhsa--gfx1030"', column)
     if found[1] != "amdhsa":

@@ -10,6 +10,7 @@ from isa_db.codec.subject import Subject
 class Violation(NamedTuple):
     message: str
     role: str = ""  # the operand to point at
+    ignored: int = 0  # the bits at fault, if the hardware ignores them and only LLVM objects
 
 
 Check = Callable[[int], Violation | None]

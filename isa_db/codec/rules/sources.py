@@ -120,9 +120,14 @@ def packed_scalar_halves(subject: Subject, registers: Registers) -> Check | None
     ]
 
     def check(word: int) -> Violation | None:
-        for source, selects_high in sources:
-            if word & selects_high and source.register(word) and _bus_value(source, word):
-                return Violation(f"{source.role} is scalar, so its op_sel and op_sel_hi must be 0", source.role)
-        return None
+        scalars = {
+            source.role: selects_high
+            for source, selects_high in sources
+            if word & selects_high and source.register(word) and _bus_value(source, word)
+        }
+        if not scalars:
+            return None
+        role = next(iter(scalars))
+        return Violation(f"{role} is scalar, so its op_sel and op_sel_hi must be 0", role, sum(scalars.values()))
 
     return check

@@ -10,7 +10,7 @@ from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import OperandKind, OperandValue
 from isa_db.isa.effects import Effect
 from isa_db.listing.source.places import GOT, Caveats, Places, SectionOffset, is_written, plus
-from isa_db.listing.spelling import statement, with_note, with_target
+from isa_db.listing.spelling import statement, unused_note, with_note, with_target
 from isa_db.objects.model import SPECIFIERS, Relocation, RelocationType
 from isa_db.objects.stretches import Stretch
 
@@ -191,7 +191,7 @@ class FunctionWriter:
         words = (self._code[index].marked_text or "").split(" ")
         position = [word.removesuffix(",") for word in words].index(literal.text)
         words[position] = words[position].replace(literal.text, expression)
-        self._texts[index] = " ".join(words)
+        self._texts[index] = with_note(" ".join(words), unused_note(self._code[index]))
         return True
 
     def _remark(self, index: int, caveat: str) -> None:

@@ -65,7 +65,9 @@ def expand(scope: RuleScope) -> Expansion:
         for field, modes in drawer.draw(shape, frozenset[int]().union(*mode_sets[number])).items()
     ]
     fields = [field._asdict() | {"number": number} for field, number in numbers.items()]
-    return {"record_bits": links, "drawing_member": members, "bit_field": fields}
+    rules = scope.every_rule(read_table("ignored_fields"))
+    ignored = [rule | {"field": name} for rule in rules for name in rule["fields"].split()]
+    return {"record_bits": links, "drawing_member": members, "bit_field": fields, "ignored_field": ignored}
 
 
 class _Drawer:

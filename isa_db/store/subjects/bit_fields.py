@@ -3,7 +3,7 @@
 from sqlalchemy.orm import Mapped
 
 from isa_db.store.models import Entity, doc, index_by, link
-from isa_db.store.subjects import WhereItHolds
+from isa_db.store.subjects import OfMnemonic, WhereItHolds, on_each_gpu
 from isa_db.store.view import GPU, INSTRUCTION, Column, described, once_per_gpu, rows_of, view
 
 
@@ -48,9 +48,24 @@ class BitField(Entity):
     meaning: Mapped[str | None] = doc("How a value is written there, where its name does not say: `256 + n for vn`.")
 
 
+class IgnoredField(OfMnemonic):
+    """A field that the hardware ignores, although LLVM's decoder demands one value in it."""
+
+    __tablename__ = "ignored_field"
+    field: Mapped[str] = doc("Its name in `bit_fields`.")
+    origin: Mapped[str] = doc("Where the fact comes from.")
+
+
 _VALUE = "coalesce((r.opcode >> y.opcode_lsb) & y.fixed_mask, y.fixed_bits)"
 
 VIEWS = [
+    view(
+        "ignored_fields",
+        "Fields that isadb decodes with any value, where LLVM does not, with a row for each GPU.",
+        on_each_gpu(IgnoredField),
+        *described("y", IgnoredField, "mnemonic field origin"),
+        *GPU,
+    ),
     view(
         "bit_fields",
         "Every bit of each real instruction, once, in the hardware's fields, with rows for each GPU.",
@@ -67,5 +82,5 @@ VIEWS = [
         ),
         *described("y", BitField, "holds coding meaning"),
         *GPU,
-    )
+    ),
 ]

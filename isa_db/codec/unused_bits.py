@@ -1,0 +1,75 @@
+"""Bits that the hardware ignores, and that other assemblers fill in their own way.
+
+Text cannot hold them, so source has them in a comment, by the hardware's names: `; isadb: unused src2=0x100`.
+"""
+
+import re
+from collections import Counter
+from functools import cached_property
+
+from isa_db.codec.compiler import Template
+from isa_db.codec.constants import inline_constants
+from isa_db.errors import EncodeError
+from isa_db.isa.bit_fields import HardwareField, bit_fields, ignored_bits
+from isa_db.isa.bits import ones
+from isa_db.isa.machine import RealEntry
+
+_SOURCE_BITS = 9
+_match_setting = re.compile(r"(\w+)=(0x[0-9a-f]{1,8}|[0-9]{1,9})").fullmatch
+
+
+class UnusedFields:
+    """Of one record."""
+
+    def __init__(self, template: Template, record: RealEntry) -> None:
+        self._template = template
+        self._record = record
+        layout, gpu = template.subject.layout, template.subject.gpu
+        ignored = ignored_bits(gpu.catalog, record, gpu.configuration.mode_id)
+        self.mask = ones(8 * layout.size) & ~(layout.mask & ~ignored)
+        for _, piece in template.printed:
+            self.mask &= ~piece.mask
+        self.value = gpu.fixed_bits(record) & self.mask  # what the assembler writes
+
+    @cached_property
+    def _fields(self) -> dict[str, HardwareField]:
+        """A name that several fields have, as `reserved`, ends in the number of the lowest bit."""
+        gpu = self._template.subject.gpu
+        fields = bit_fields(gpu.catalog, self._record, gpu.configuration.mode_id)
+        counts = Counter(field.name for field in fields)
+        return {field.name + (str(field.lsb) if counts[field.name] > 1 else ""): field for field in fields}
+
+    def _in_word(self, word: int) -> int:
+        """`mask`, with the bits that mean nothing beside these operands."""
+        violations = (check(word) for check in self._template.checks)
+        return self.mask | sum({violation.ignored for violation in violations if violation})
+
+    def describe(self, word: int, changed: int, unused: int) -> str:
+        """The `unused` bits of each field in which some have `changed`."""
+        found = {name: field for name, field in self._fields.items() if field.mask & changed}
+        return " ".join(f"{name}={(word & unused & field.mask) >> field.lsb:#x}" for name, field in found.items())
+
+    def is_usual(self, word: int, changed: int) -> bool:
+        """Whether some LLVM writes these bits: an unused source is zeros before release 23, and inline 0 since."""
+        fillers = 0, inline_constants("i32", False, False).code(0)
+        return all(
+            field.width == _SOURCE_BITS and field.name.startswith("src") and (word & field.mask) >> field.lsb in fillers
+            for field in self._fields.values()
+            if field.mask & changed
+        )
+
+    def apply(self, word: int, settings: str) -> tuple[int, list[str]]:
+        """The word with these settings, and a warning for each that has no place in it, as after an edit."""
+        warnings = []
+        for setting in settings.lower().split():
+            if not (found := _match_setting(setting)):
+                raise EncodeError(f"expected a field and its value, as in src2=0x80, not {setting[:40]!a}")
+            field, value = self._fields.get(found[1]), int(found[2], 16 if "x" in found[2] else 10)
+            if field and value >> field.width:
+                raise EncodeError(f"{found[1]} has {field.width} bits, and {found[2]} does not fit")
+            wanted = value << field.lsb if field else 0
+            if room := field.mask & self._in_word(word | wanted) if field else 0:
+                word = (word & ~room) | (wanted & room)
+            else:
+                warnings.append(f"this instruction has no unused field {found[1]}, so the comment does not set it")
+        return word, warnings
