@@ -20,6 +20,7 @@ from .output import count, tell, warn, write_rows
 
 Values = list[str] | None
 _MEASURED_ROWS = 1000
+_MANY_RECORDS = 12
 _ROOM_FOR_TEXT = 30
 _LEFT_OUT = (  # on a terminal, the first of these that leaves room
     (),
@@ -141,6 +142,8 @@ def _write_answer(answer: Answer, format: ListFormat, only_sql: bool) -> None:
     elif answer.is_count:
         _write_count(answer, format)
     else:
+        if format == ListFormat.table and (headline := answer.headline()):
+            print(headline, end="\n\n" if answer.count() else "\n", flush=True)
         _write_rows(answer, format)
     sys.stdout.flush()
     for omission in answer.omissions():
@@ -172,6 +175,10 @@ def _write_rows(answer: Answer, format: ListFormat) -> None:
     if not first and (format == ListFormat.table or answer.gpu):
         elsewhere = answer.elsewhere()
         tell(f"no instruction matches here; {elsewhere}" if elsewhere else "no instruction matches")
+    mnemonics = len({row[1] for row in first} - {None}) if is_usual_table and not answer.by_mnemonic else 0
+    if len(first) >= _MANY_RECORDS and 0 < mnemonics < len(first):
+        sys.stdout.flush()
+        tell("note: a row is one of LLVM's records; --by mnemonic lists each instruction once")
 
 
 def _mnemonic_cells(row: Sequence[Any]) -> dict[str, str]:

@@ -83,7 +83,7 @@ class Asking(Opened):
             catalog = catalog_for(self._catalog, self._chosen[1], telling_names(tree))
             return Answer(Reading(catalog, Command.QUERY, (), request))
 
-        from isa_db.query.english.questions import read_question
+        from isa_db.query.english.reader import read_question
 
         wants_rows = wants_rows or any((by_mnemonic, count, request.columns, request.sort, request.group_by))
         return Answer(read_question(self._connection, question, *self._chosen, request, wants_rows))

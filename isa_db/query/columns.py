@@ -4,7 +4,7 @@ from isa_db.errors import IsadbError
 from isa_db.isa.condition import group
 from isa_db.query.fields import field_named
 from isa_db.query.fields.field import Values, ValueType
-from isa_db.query.fields.subjects import rank
+from isa_db.query.fields.search import rank
 from isa_db.query.request import Request
 from isa_db.query.scope import Scope
 from isa_db.query.tree import comparisons

@@ -8,6 +8,7 @@ from isa_db.errors import IsadbError
 from isa_db.query.tree import EVERYTHING, Node, Operator, all_of, alternatives, conjuncts, equals, negation, one_of
 from isa_db.query.where import check_text, parse_where
 
+WHETHER = "whether"  # what is asked by a question that wants a yes or a no
 NOT = "not:"
 OR = " or "
 # The fields that have an option of their own, in the order in which a command is written.

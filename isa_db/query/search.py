@@ -95,23 +95,33 @@ class Search:
     def omissions(self) -> list[str]:
         """Sentences about the records that the result leaves out although they might belong in it."""
         found = []
-        if doubts := [each for each in self._conditions.values() if each.unknown]:
-            possible = [any_of([each.holds, each.undecided()]) for each in self._conditions.values()]
-            clauses = [
-                any_of(each.unknown or "" for each in doubts),
-                *possible,
-                any_of(map(Condition.undecided, doubts)),
-            ]
-            sums = ", ".join(f"max({each.undecided()})" for each in doubts)
-            count, are_real, *lacking = self._one(f"count(*), max({MAY_BE_REAL}), {sums}", self._where_all(*clauses))
-            if count:
-                lacks = [each.lacks for each, is_lacking in zip(doubts, lacking, strict=True) if is_lacking]
-                facts = " or ".join(dict.fromkeys(" or ".join(lacks).split(" or ")))
-                lack = f"{self._scope.table_set.source} lacks their {facts}"
-                found.append(f"{_records(count)} could not be judged: {lack}{'' if are_real else ' (all are pseudos)'}")
+        count, are_real, facts = self._unjudged()
+        if count:
+            lack = f"{self._scope.table_set.source} lacks their {facts}"
+            found.append(f"{_records(count)} could not be judged: {lack}{'' if are_real else ' (all are pseudos)'}")
         if self.request.by_mnemonic and (count := self._one("count(*)", self._where("IS NULL"))[0]):
             found.append(f"{_records(count)} without a mnemonic, such as pseudos, left out")
         return found + self._unjudged_halves() + self._doubtful_halves()
+
+    def has_unjudged_reals(self) -> bool:
+        return self._unjudged()[1]
+
+    def _unjudged(self) -> tuple[int, bool, str]:
+        """How many records might pass, whether any of them is real, and what the source lacks."""
+        if not (doubts := [each for each in self._conditions.values() if each.unknown]):
+            return 0, False, ""
+        possible = [any_of([each.holds, each.undecided()]) for each in doubts]
+        sure = [each.holds for each in self._conditions.values() if not each.unknown]  # these are quick, and go first
+        clauses = [
+            *sure,
+            any_of(each.unknown or "" for each in doubts),
+            *possible,
+            any_of(map(Condition.undecided, doubts)),
+        ]
+        sums = ", ".join(f"max({each.undecided()})" for each in doubts)
+        count, are_real, *lacking = self._one(f"count(*), max({MAY_BE_REAL}), {sums}", self._where_all(*clauses))
+        lacks = [each.lacks for each, is_lacking in zip(doubts, lacking, strict=True) if is_lacking]
+        return count, bool(are_real), " or ".join(dict.fromkeys(" or ".join(lacks).split(" or ")))
 
     def elsewhere(self) -> str | None:
         """For an empty result, a sentence on the other GPUs where there would be one."""

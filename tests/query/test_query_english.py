@@ -1,6 +1,5 @@
 """phrasings.tsv is model-labelled: each question has the command that means the same, or part of its refusal."""
 
-import inspect
 import re
 import shlex
 from pathlib import Path
@@ -11,13 +10,14 @@ from hypothesis import strategies as st
 
 import isa_db
 from isa_db.errors import IsadbError
-from isa_db.query.english import lexicon, meanings, questions, spelling
-from isa_db.query.english.questions import read_question
+from isa_db.query.english import grammar, spelling
+from isa_db.query.english.reader import read_question
 from isa_db.query.fields import FIELDS
 from isa_db.query.fields.field import Field, ValueType, column
 from isa_db.query.search import Search
 from isa_db.query.tree import EVERYTHING, comparisons
 from isa_db.query.where import parse_where
+from isa_db.sources.curated.english import expand
 from isa_db.store.database import connect
 from isa_db.tsv import read_table
 
@@ -90,14 +90,27 @@ def test_every_synonym_names_something():
                 assert not [note for note in answer.notes() if note.startswith("no ")], row
 
 
-def test_a_rule_names_only_symbols_that_words_have():
-    rules = read_table("english_grammar")
-    given = {symbol for row in read_table("english") for symbol in row["symbols"].split()}
-    given |= {symbol for rule in rules for symbol in rule["makes"].split()}
-    for module in (lexicon, meanings, questions):
-        given |= set(re.findall(r'"([A-Z_]+)"', inspect.getsource(module)))
-    named = {name for rule in rules for name in re.findall("[A-Z_]{2,}", rule["pattern"].upper())}
-    assert named - given == {"ANY"}
+def _outcome(connection, question):
+    try:
+        reading = read_question(connection, question)
+        return reading.command_line(), reading.asked
+    except IsadbError as refusal:
+        return str(refusal)
+
+
+def test_each_pattern_is_needed_for_the_labelled_question_beside_it(connection):
+    labelled, idle = dict(PHRASINGS), []
+    for rules in (*grammar.WORDS, *grammar.SHAPE, *grammar.PHRASES, *grammar.LOGIC):
+        for place, rule in enumerate(rules):
+            for pattern, question in rule.cases.items():
+                assert question in labelled
+                with_it = _outcome(connection, question)
+                rules[place] = rule._replace(cases={each: "" for each in rule.cases if each != pattern})
+                try:
+                    idle += [pattern] if _outcome(connection, question) == with_it else []
+                finally:
+                    rules[place] = rule
+    assert idle == []
 
 
 def test_a_new_field_needs_no_code_in_the_reader(monkeypatch, connection):
@@ -113,8 +126,8 @@ def test_a_new_field_needs_no_code_in_the_reader(monkeypatch, connection):
     ("question", "offer"),
     [
         ("comutable VOP2 on gfx900", "That is: isadb query --gpu gfx900 --encoding VOP2 --flag Commutable"),
-        ("which fast GFX10 instructions use VSrcB32", "isadb query --gpu gfx10 --operand VSrc_b32"),
-        ("VOP2 shifts on gfx900", "isadb query --gpu gfx900 --encoding VOP2 --about shifts"),
+        ("VOP3 with rotates on gfx900", "isadb query --gpu gfx900 --encoding VOP3 --about rotates"),
+        ("which fast GFX10 instructions use VSrcB32", "say what can be asked"),
     ],
 )
 def test_a_refusal_offers_what_works(isadb, question, offer):
@@ -135,7 +148,7 @@ def test_no_product_of_another_number_is_offered(isadb):
 TERMS = "gfx900 RDNA3 EXEC SCC VOP2 DPP loads Commutable VSrcB32 HasSDWA dot2-insts v_add_f32 v_* 0x3 7 memory +xnack"
 TERMS += " SGPR src2 f16 clamp 64"
 WORDS = st.one_of(
-    st.sampled_from(sorted(spelling.rows_by_phrase("english"))),
+    st.sampled_from(sorted({row["phrase"] for row in expand(None)["english_word"]})),
     st.sampled_from("opcode latency cycles bits bytes source destination form writes reads tied".split()),  # noqa: SIM905
     st.sampled_from(TERMS.split()),
     st.sampled_from(["not", "and", "or", ",", "write", "that", "it", "except", "'", "[", "-"]),

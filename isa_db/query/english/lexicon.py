@@ -1,4 +1,4 @@
-"""Turns a question into words. They come from data/english.tsv, the fields, data/synonyms.tsv and the database."""
+"""Turns a question into words. They come from the vocabulary, the fields, and the names in the database."""
 
 import re
 from collections.abc import Iterable
@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.spelling import name_key
-from isa_db.query.english.rules import Word
-from isa_db.query.english.spelling import field_words, parts_of, rows_by_phrase, singulars
+from isa_db.query.english.patterns import Word
+from isa_db.query.english.spelling import field_words, parts_of, singulars
+from isa_db.query.english.vocabulary import Vocabulary
 from isa_db.query.fields import FIELDS
 from isa_db.query.fields.field import Field, ValueType, whole_number
 from isa_db.query.names import find_name, is_glob, known_names
@@ -50,11 +51,22 @@ class Head(NamedTuple):
 class Lexicon:
     def __init__(self, catalog: Catalog, question: str) -> None:
         self.catalog = catalog
-        self._question = question.lower()
+        self.vocabulary = Vocabulary(catalog, question)
         self._flags = set(map(name_key, known_names(catalog.curated.table_set, "flag")))
+        fields = (each for each in FIELDS.values() if each.stands_alone or each.verbs)
+        self._term_fields = [each for each in fields if self.vocabulary.is_classified or not each.is_classified]
+
+    def lex(self, text: str) -> list[Word]:
+        return self.words(text.split())
 
     def words(self, texts: list[str]) -> list[Word]:
-        """Takes the longest phrase at each place."""
+        typed = self.as_typed(texts)
+        return [
+            each for word in typed for each in (self.lex(word.readings["REWRITE"]) if word.has("REWRITE") else [word])
+        ]
+
+    def as_typed(self, texts: list[str]) -> list[Word]:
+        """Takes the longest phrase at each place. A word also has itself as a symbol, for patterns that spell it."""
         words = []
         while texts:
             lengths = range(min(len(texts), _LONGEST_PHRASE), 0, -1)
@@ -64,46 +76,46 @@ class Lexicon:
                 texts = parts + texts[1:]
                 continue
             word, texts = word or self._term(Word(texts[0], {"TERM": ""})), texts[length:]
-            words += self.words(word.readings["REWRITE"].split()) if word.has("REWRITE") else [word]
+            words.append(Word(word.text, word.readings | {word.text.lower().replace(" ", "_"): None}))
         return words
 
     def value(self, word: Word, fields: Iterable[Field]) -> tuple[Field, Node] | tuple[None, None]:
         """The first of the fields of which the word is a value, and the condition that it then stands for."""
         fields = list(fields)
         for text in singulars(word.text) if word.has("TERM") else ():
-            unprefixed = text.removeprefix("is").removeprefix("has")  # hasSideEffects
-            synonyms = self._synonyms(text) or self._synonyms(unprefixed)
-            for field in fields:
-                if means := synonyms.get(field.name) or synonyms.get(field.synonyms_of):
-                    return field, parse_where(means.replace(f"{field.synonyms_of or field.name} =", f"{field.name} ="))
+            if synonym := self._synonym(text, fields):
+                return synonym
             for field in fields:
                 if (field.name != "name" or text == word.text) and (found := field.find(self.catalog, text)):
                     return field, equals(field.name, found)
+            if text.startswith(("is", "has")) and (synonym := self._synonym(re.sub("^is|^has", "", text), fields)):
+                return synonym  # hasSideEffects
         return None, None
+
+    def _synonym(self, text: str, fields: list[Field]) -> tuple[Field, Node] | None:
+        """A field that borrows another's rows puts its own name in them, unless it has a row of its own."""
+        for synonym in self.vocabulary.synonyms[text]:
+            for field in sorted(fields, key=lambda each: each.name != synonym.field):
+                if synonym.field == field.name:
+                    return field, parse_where(synonym.means)
+                if synonym.field == field.synonyms_of and synonym.means.startswith(synonym.field):
+                    return field, parse_where(synonym.means.replace(synonym.field, field.name))
+        return None
 
     def _is_possible(self, *words: Word) -> bool:
         """Some record, of any GPU, passes the conditions of all these words."""
         return Search(self.catalog, Request(all_of(word.value for word in words))).finds_any()
 
-    def _fits(self, beside: str) -> bool:
-        return not beside or bool(re.search(beside, self._question))
-
-    def _synonyms(self, text: str) -> dict[str, str]:
-        """For each field, an expression."""
-        targets = ("*", self.catalog.table_set.target.lower())
-        rows = rows_by_phrase("synonyms", name_key).get(name_key(text), [])
-        return {
-            row["field"]: row["means"] for row in rows[::-1] if row["target"] in targets and self._fits(row["beside"])
-        }
-
     def _readings(self, text: str) -> dict[str, Any]:
         """As one of the grammar's own words, or of a field's."""
-        rows = [row for row in rows_by_phrase("english").get(text, []) if self._fits(row["beside"])]
-        readings: dict[str, Any] = {symbol: row["meaning"] for row in rows for symbol in row["symbols"].split()}
+        readings: dict[str, Any] = self.vocabulary.readings(text)
         if "JOINER" in readings:
             readings["JOINER"] = self._is_possible
         uses = field_words(text)
-        for symbol, field, scale in sorted(uses, key=lambda use: not (use[1].beside and self._fits(use[1].beside))):
+        for symbol, field, scale in sorted(uses, key=lambda use: not self._is_favoured(use[1])):
+            if symbol == "RELATION":
+                readings[symbol] = field.name
+                continue
             if field.type is ValueType.YES_NO and symbol != "VERB":
                 symbols = ("ASPECT", "HEAD" if symbol == "NOUN" else "QUALITY") if field.is_of_operand else ("COND",)
                 readings |= dict.fromkeys(symbols, Comparison(field.name))
@@ -114,6 +126,9 @@ class Lexicon:
                 if field.is_optional:
                     readings["OPTIONAL"] = field.name
         return readings
+
+    def _is_favoured(self, field: Field) -> bool:
+        return bool(field.beside) and self.vocabulary.mentions(field.beside)
 
     def _gpu_readings(self, text: str) -> dict[str, Any]:
         """In a command, a product goes by its processor and a family by its own name."""
@@ -139,7 +154,7 @@ class Lexicon:
             return Word(text, {"MATTR": lower, "TERM": ""})
         readings |= _implied_readings(lower, readings)
         is_listed = not lower.startswith("is ") and any(
-            name_key(each) in self._flags or self._synonyms(each) for each in singulars(text)
+            name_key(each) in self._flags or self.vocabulary.synonyms[each] for each in singulars(text)
         )
         if is_listed or (not readings and "-" in text and " " not in text):
             term = self._term(Word(text, readings | {"TERM": ""}))
@@ -148,7 +163,7 @@ class Lexicon:
 
     def _term(self, word: Word) -> Word:
         """With what it means alone, and of an operand."""
-        field, node = self.value(word, (each for each in FIELDS.values() if each.stands_alone or each.verbs))
+        field, node = self.value(word, self._term_fields)
         if not field or not node:
             return word
         is_instruction = field.name == "name" and isinstance(node, Comparison) and not is_glob(node.value)
@@ -156,17 +171,24 @@ class Lexicon:
             "ADJECTIVE": _ADJECTIVE.fullmatch(word.text),
             "PLURAL": word.text[-1] == "s",
             "INSTRUCTION": is_instruction,
+            "GLOB": field.name == "name" and ("_" in word.text or is_glob(word.text)),
             "TYPE": field.name == "type",
+            "FLOAT": field.name == "type" and word.text.lower().startswith(("f", "bf", "half", "double")),
+            "MEMORY": self.vocabulary.is_classified and self.value(word, [FIELDS["reads_memory"]])[1],
             "NAME": field.name == "name",
         }
         traits = {name: node for name, holds in holding.items() if holds}
-        kind = {"flag": "FLAG", "reads": "REGISTER_NAME"}.get(field.name, "KNOWN")
+        kind = {"flag": "FLAG", "kind": "FLAG", "reads": "REGISTER_NAME"}.get(field.name, "KNOWN")
         readings = word.readings | traits | {"KNOWN": node, kind: node, "TRAITS": traits}
         if field.name == "flag" and self.value(word, [FIELDS["reads"]])[1]:
             readings["REGISTER_NAME"] = node
         if field.stands_alone and not field.is_of_operand:
             readings["VALUE"] = node
-        if field.is_of_operand or field.name == "operand" or (self._synonyms(word.text) and field.name != "encoding"):
+        if (
+            field.is_of_operand
+            or field.name == "operand"
+            or (self.vocabulary.synonyms[word.text] and field.name != "encoding")
+        ):
             aspect = self.value(word, (each for each in FIELDS.values() if each.is_of_operand))[1]
             is_role = aspect and any(each.field == "role" for each in comparisons(aspect))
             readings |= dict.fromkeys(("ASPECT", "HEAD" if is_role else "QUALITY"), aspect) if aspect else {}

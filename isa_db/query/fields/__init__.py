@@ -4,14 +4,25 @@ from collections.abc import Iterable
 
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa.catalog import Catalog
-from isa_db.query.fields import behaviour, encodings, gpus, kinds, naming, operands, relations, requirements, subjects
+from isa_db.query.fields import (
+    behaviour,
+    encodings,
+    gpus,
+    kinds,
+    naming,
+    operands,
+    relations,
+    requirements,
+    search,
+    subjects,
+)
 from isa_db.query.fields.field import Field
 from isa_db.query.names import mnemonics
 
 # Where an English word could be a value of several fields, the earlier one takes it.
 FIELDS: dict[str, Field] = {
     field.name: field
-    for module in (gpus, naming, encodings, behaviour, subjects, operands, requirements, kinds, relations)
+    for module in (gpus, naming, encodings, behaviour, subjects, operands, requirements, kinds, relations, search)
     for field in module.FIELDS
 }
 

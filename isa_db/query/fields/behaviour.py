@@ -124,6 +124,7 @@ def _implicit_field(name: str, register_list: str, own_list: str, verb: str, nou
         is_optional=True,
         sole_field=name,
         synonyms_of="reads",
+        has_pages=True,
     )
 
 

@@ -74,7 +74,9 @@ class Field(NamedTuple):
     is_optional: bool = False  # the noun alone asks for those that have one
     synonyms_of: str = ""  # a field whose rows in data/synonyms.tsv serve this one too
     sole_field: str = ""  # the field that "only" before a value tests, if that makes sense
-    beside: str = ""  # a regular expression: in a question that it matches, this field takes words that others share
+    beside: str = ""  # as in data/english.tsv: in such a question, this field takes the words that others share
+    is_classified: bool = False  # its words count only where the kinds are known
+    has_pages: bool = False  # `show` describes its values, so "what is X" goes there
     remark: str = ""  # for a reader who may expect something else of those words
 
     def find(self, catalog: Catalog, word: str) -> str | None:

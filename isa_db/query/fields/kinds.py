@@ -12,6 +12,10 @@ from isa_db.query.tree import Comparison
 
 _OF_RECORD = "y.returns = (r.num_defs > 0)"
 _SIDES = "(SELECT 0 AS is_lds UNION ALL SELECT 1) side, memory_access"  # a copy touches LDS and one other memory
+_NOTES_OF_KINDS = {
+    "cross_lane": "any instruction in a DPP form reads another lane too; --encoding DPP finds those",
+    "barrier": "these synchronize waves; --flag Barrier is LLVM's flag for what control never falls through",
+}
 _OTHER_WAYS_IN = {
     Memory.LDS: "a flat instruction reaches LDS too, if its address lies there",
     Memory.SCRATCH: "flat and buffer instructions can reach scratch too",
@@ -30,16 +34,22 @@ def _classified(table: str, value: str, where: str = "") -> Callable[[Scope], Va
     return values
 
 
-def _touched(name: str, verb: str, own: AccessKind, opposite: AccessKind) -> Field:
+def _touched(name: str, verb: str, verbs: str, own: AccessKind, opposite: AccessKind) -> Field:
     """A load reads the memory that it addresses, and if it is a copy it writes LDS. A store does the reverse."""
     where = f"{_OF_RECORD} AND iif(side.is_lds, y.is_lds_copy AND y.access != '{own}', y.access != '{opposite}')"
     values = _classified(_SIDES, f"iif(side.is_lds, '{Memory.LDS}', y.memory)", where)
     help = f"A memory that it {verb}. An atomic does both, and a load into LDS writes LDS."
-    return Field(name, ValueType.NAME, help, values, _note_other_ways, is_of_half=True, names=_memories)
+    field = Field(name, ValueType.NAME, help, values, _note_other_ways, is_of_half=True, names=_memories)
+    return field._replace(verbs=verbs, synonyms_of="reads_memory", is_classified=True)
 
 
 def _note_other_ways(scope: Scope, comparison: Comparison) -> Condition | None:
     scope.notes += (note for memory, note in _OTHER_WAYS_IN.items() if memory == comparison.value.lower())
+    return None
+
+
+def _note_of_kind(scope: Scope, comparison: Comparison) -> Condition | None:
+    scope.notes += (note for kind, note in _NOTES_OF_KINDS.items() if kind == comparison.value.lower())
     return None
 
 
@@ -53,9 +63,12 @@ FIELDS = [
         ValueType.NAME,
         "Its unit, an operation or a trait: valu, transcendental, packed. `isadb list kinds` has them.",
         _classified("kind_member", "y.kind"),
+        _note_of_kind,
         is_of_half=True,
         names=all_kinds,
         nouns="instruction kind, instruction class, classification",
+        stands_alone=True,
+        is_classified=True,
     ),
     Field(
         "access",
@@ -75,8 +88,10 @@ FIELDS = [
         names=_memories,
         nouns="address space, memory space",
     ),
-    _touched("reads_memory", "reads", AccessKind.LOAD, AccessKind.STORE),
-    _touched("writes_memory", "writes", AccessKind.STORE, AccessKind.LOAD),
+    _touched("reads_memory", "reads", "read, fetch, from", AccessKind.LOAD, AccessKind.STORE),
+    _touched(
+        "writes_memory", "writes", "write, written, modify, update, change, to, into", AccessKind.STORE, AccessKind.LOAD
+    ),
     Field(
         "returns",
         ValueType.YES_NO,
@@ -100,7 +115,7 @@ FIELDS = [
         is_single=True,
         nouns="access size, access width, transfer size",
         units={"byte": 1, "byte per lane": 1, "bytes per lane": 1, "bytes a lane": 1, "byte wide": 1, "bytes wide": 1},
-        beside="load|stor|atomic",
+        beside="load*,stor*,atomic*",
         remark='bytes are read as the size of the access; for the length of the encoding, write "8 bytes long"',
     ),
 ]

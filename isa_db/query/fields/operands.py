@@ -195,10 +195,12 @@ def _modifier_names(catalog: Catalog) -> list[str]:
 
 
 def _find_role(catalog: Catalog, word: str) -> str | None:
-    """Role names are in lower case, but for the halves of a pair. The quick test spares reading them all."""
+    """Role names are in lower case, but for the halves of a pair. Only those of real records count."""
     if not re.fullmatch("[a-z_0-9]+[XY]?|[A-Z_0-9]+", word):
         return None
-    return next((role for role in _roles(catalog) if role.lower() == word.lower()), None)
+    select = """SELECT o.name FROM operand o WHERE o.name = ? COLLATE NOCASE AND EXISTS (
+        SELECT 1 FROM record WHERE operand_list_id = o.operand_list_id AND +table_set_id = ? AND +format NOT NULL)"""
+    return next(iter(catalog.column(f"{select} LIMIT 1", word, catalog.table_set.id)), None)
 
 
 def _roles(catalog: Catalog) -> tuple[str, ...]:
@@ -248,6 +250,7 @@ FIELDS = [
         nouns="modifier",
         verbs="use, take, taken, accept",
         stands_alone=True,
+        has_pages=True,
     ),
     Field(
         "role",

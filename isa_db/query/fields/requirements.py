@@ -59,5 +59,6 @@ FIELDS = [
         verbs="""require, need, depend, dependent, dependency, rely, gate, gated behind, guard, predicated,
         predicated on, behind, enable, conditional on, unlock, hinge""",
         stands_alone=True,
+        has_pages=True,
     ),
 ]

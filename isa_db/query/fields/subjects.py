@@ -6,9 +6,10 @@ from functools import cache
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.condition import MAY_BE_REAL, Condition, quote
+from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.scope import Scope
+from isa_db.query.tree import Comparison, Operator
 
 _OF_RECORD = "(y.record_id IS NULL OR (SELECT name FROM record WHERE id = y.record_id) = r.name)"
 # As the record is written without a modifier such as gds.
@@ -17,8 +18,13 @@ _IS_RAISED = (
 )
 _SHAPE = "y.m || 'x' || y.n || 'x' || y.k"
 _SHAPE_TEXT = re.compile(r"\d+(x\d+){1,2}", re.IGNORECASE | re.ASCII)
-_STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that"}
-_WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
+# The types that each word stands for, as globs over the names of both targets.
+_TYPE_FAMILIES = {
+    "float": ("[fe]*", "[btx]f*", "ue*"),
+    "integer": ("[isu][0-9]*",),
+    "signed": ("[is][0-9]*",),
+    "unsigned": ("u[0-9]*",),
+}
 
 
 def curated_values(table: str, value: str, where: str = "", *, of_absent: bool = False) -> Callable[[Scope], Values]:
@@ -38,16 +44,25 @@ def _names(table: str, column: str) -> Callable[[Catalog], tuple[str, ...]]:
     return lambda catalog: catalog.column(select, catalog.curated.table_set.id)
 
 
+def _type_names(catalog: Catalog) -> list[str]:
+    return [*_names("data_type", "type")(catalog), *_TYPE_FAMILIES]
+
+
 def _type_field(name: str, side: str, help: str, nouns: str, verbs: str) -> Field:
     values = curated_values("data_type", "y.type", f"{side} AND {_OF_RECORD}" if side else _OF_RECORD)
-    names = _names("data_type", "type")
+
+    def of_family(scope: Scope, comparison: Comparison) -> Condition | None:
+        globs = _TYPE_FAMILIES.get(comparison.value.lower()) if comparison.operator is Operator.EQUAL else None
+        return Condition(values(scope).exists(any_of(f"y.type GLOB '{each}'" for each in globs))) if globs else None
+
     return Field(
         name,
         ValueType.NAME,
         help,
         values,
+        of_family,
         is_of_half=True,
-        names=names,
+        names=_type_names,
         nouns=nouns,
         verbs=verbs,
         sole_field=name,
@@ -87,37 +102,6 @@ def _ptx(column: str) -> Callable[[Scope], Values]:
     return values
 
 
-def _search(text: str) -> str:
-    if not (words := re.findall(r"[^\W_]+", text)):
-        raise IsadbError(f"a search by meaning needs some words, not {text!r}")
-    telling = [word for word in words if word.lower() not in _STOP_WORDS] or words
-    every_word = " ".join(f'"{word}"' for word in telling)
-    return f"summary_search({quote(every_word)})"
-
-
-def has_summary_about(catalog: Catalog, text: str) -> bool:
-    if not any(map(str.isalnum, text)):
-        return False
-    select = f"SELECT 1 FROM {_search(text)} found JOIN summary y ON y.id = found.rowid WHERE +table_set_id = ? LIMIT 1"
-    return bool(catalog.rows(select, catalog.curated.table_set.id))
-
-
-def _matching(scope: Scope, text: str) -> Values:
-    found = f"SELECT rowid AS id, bm25(summary_search, {_WEIGHTS}) AS score FROM {_search(text)} LIMIT -1"
-    return curated_values(f"({found}) found JOIN summary", "found.score", "y.id = found.id")(scope)
-
-
-def _about(scope: Scope, text: str) -> Condition:
-    scope.notes.append(f'"{text}" is a ranked text search of the summaries, best first, and no exact filter')
-    mnemonics = f"SELECT mnemonic FROM summary WHERE id IN (SELECT rowid FROM {_search(text)})"
-    return Condition(f"{scope.mnemonic} IN ({mnemonics})\nAND {_matching(scope, text).exists('1')}")
-
-
-def rank(scope: Scope, text: str) -> str:
-    """SQL that is lowest for the record whose summary matches best."""
-    return f"(SELECT min(found.score) FROM {_matching(scope, text).rows})"
-
-
 FIELDS = [
     Field(
         "summary",
@@ -128,17 +112,10 @@ FIELDS = [
         nouns="summary, description",
         is_optional=True,
     ),
-    Field(
-        "about",
-        ValueType.NAME,
-        "Words that its summary or keywords all have, in any inflection. The rows come best first.",
-        test=when_equal(_about),
-        is_of_half=True,
-    ),
     _type_field(
         "type",
         "",
-        "A type of the data that it takes or gives: f16, bf16, fp8, i8, f64.",
+        "A type of the data that it takes or gives: f16, bf16, fp8, i8; or float, integer, signed or unsigned.",
         "type, data type, datatype, data, value, element, element type, operand, number, precision, math, arithmetic",
         "operate, work, handle, process, act, compute",
     )._replace(stands_alone=True),
@@ -163,7 +140,7 @@ FIELDS = [
         curated_values("data_type", "CAST(ltrim(y.type, 'bfipsutx') AS INTEGER)", _OF_RECORD),
         is_of_half=True,
         units={"bit": 1, "bit data": 1, "bits of data": 1, "dword": 32},
-        beside="load|stor|atomic",
+        beside="load*,stor*,atomic*",
         remark='bits are read as the width of the data; for the length of the encoding, write as in "8-byte"',
     ),
     Field(
@@ -185,7 +162,7 @@ FIELDS = [
     _matrix_field("blocks", "y.blocks", "How many matrix products it computes at once.", "block count", "block"),
     _matrix_field(
         "cycles", "y.cycles", "How long a matrix instruction keeps the matrix unit busy.", "cycle count", "cycle"
-    )._replace(beside="mfma|wmma|swmmac|matrix"),
+    )._replace(beside="*mfma*,*wmma*,*swmmac*,matrix"),
     Field(
         "sparse",
         ValueType.YES_NO,

@@ -1,0 +1,87 @@
+"""Which command a question means."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from sqlite3 import Connection
+
+from isa_db.errors import IsadbError
+from isa_db.isa.targets import catalog_for
+from isa_db.query.english import grammar
+from isa_db.query.english.comparisons import read_comparison, read_two_instructions
+from isa_db.query.english.pages import read_gpu_page, read_list, read_page, read_page_by_topic
+from isa_db.query.english.patterns import Sentence, Word
+from isa_db.query.english.queries import read_query
+from isa_db.query.english.question import Question
+from isa_db.query.english.refusals import Unreadable, refuse_leftovers, with_offers
+from isa_db.query.english.searches import asks_how, read_search
+from isa_db.query.english.spelling import split_texts
+from isa_db.query.reading import Reading, catalog_named_in
+from isa_db.query.request import Request
+from isa_db.query.tree import comparisons
+from isa_db.query.where import check_text
+
+_LONGEST_QUESTION = 500
+
+# Each kind of question but the query, which is what is left. A reader gives None for a question of another kind.
+READERS: list[Callable[[Question], Reading | None]] = [
+    read_gpu_page,
+    read_page,
+    read_two_instructions,
+    read_comparison,
+    read_list,
+]
+
+
+def read_question(
+    connection: Connection,
+    text: str,
+    source: str | None = None,
+    target: str | None = None,
+    given: Request = Request(),  # noqa: B008 (immutable)
+    wants_rows: bool = False,
+) -> Reading:
+    """`given` is what the options beside it ask. With `wants_rows`, a question that a query can answer is one."""
+    check_text(text.removeprefix("\ufeff"), "a question", _LONGEST_QUESTION)
+    texts, catalog = catalog_named_in(connection, split_texts(text), source, target, given.where)
+    wants_rows |= any(each.field != "gpu" for each in comparisons(given.where))
+
+    def question_of(texts: list[str]) -> Question:
+        return Question(catalog, texts, given, wants_rows)
+
+    try:
+        question = question_of(texts)
+        return (asks_how(question) and read_search(question_of(texts))) or _read_exactly(question)
+    except Unreadable as refusal:
+        names = [*(each for each in texts if not each.isdigit()), *map(" ".join, pairwise(texts))]
+        other = catalog_for(catalog, target, names)
+        if other is not catalog:
+            return read_question(connection, text, source, other.table_set.target, given, wants_rows)
+        loose_readers = () if refusal.is_final else (read_page_by_topic, read_search)
+        if reading := next(filter(None, (read(question_of(texts)) for read in loose_readers)), None):
+            return reading
+        raise with_offers(question_of(texts), refusal, lambda texts: _read_exactly(question_of(texts))) from None
+
+
+def _read_exactly(question: Question) -> Reading:
+    question.words = _without_preamble(question)
+    question.apply(grammar.WORDS)
+    if question.says("START END") and question.catalog.table_set.target == "amdgpu":
+        raise IsadbError('the question is empty; try "which GFX10 instructions use VSrcB32"')
+    refuse_leftovers(question.words, "ANY-REFUSE")
+    reading = next(filter(None, (read(question) for read in READERS)), None)
+    reading = reading or read_query(question, question.meanings("GPU"))
+    return reading._replace(notes=(*question.notes, *reading.notes))
+
+
+def _without_preamble(question: Question) -> list[Word]:
+    """In "I am porting a kernel to gfx90a, which ...", only the GPU counts, and a note says so."""
+    words = question.words
+    asks = [word.has("THAT", "ASKS_IF", "COUNT", "WANTS") for word in words[2:]]
+    end = asks.index(True) + 2 if True in asks else 0
+    preamble = Sentence(words[1:end])
+    is_about_instructions = preamble.says("KNOWN|THINGS|AMOUNT|ASPECT|WAVE|MATTR|CHANGE")
+    if is_about_instructions or not preamble.says("TERM") or not question.says("START SPEAKER"):
+        return words
+    text = " ".join(word.text for word in preamble.words if not word.has("COMMA"))
+    question.notes.append(f'"{text}" is taken as no condition, but for any GPU in it')
+    return [words[0], *(word for word in preamble.words if word.has("GPU")), *words[end:]]

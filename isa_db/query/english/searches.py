@@ -1,0 +1,57 @@
+"""Questions that say what an instruction should do. They are a search of the summaries."""
+
+from itertools import combinations
+
+from isa_db.query.english import grammar
+from isa_db.query.english.patterns import Sentence, Word
+from isa_db.query.english.queries import read_query
+from isa_db.query.english.question import GLUE, SETTINGS, Question, framed
+from isa_db.query.fields.search import count_summaries_about
+from isa_db.query.reading import Reading
+from isa_db.query.tree import equals
+
+_HOW = ("how do|can|should|would|could i|you|we|one", "how to", "way TO|OF")
+_FRAME = f"{GLUE}|{SETTINGS}|FILLER|DASH|DESCRIBE|VAGUE"
+_EXACT = f"{SETTINGS}|NOT|NON|OR|ONLY|COMPARE|REFUSE|THINGS|CHANGE|REGISTER_NAME"  # which no search can honour
+_WORDS_FOR_EACH_LEFT_OUT = 3
+_MOST_WORDS = 12
+
+
+def asks_how(question: Question) -> bool:
+    """As "how do I reverse bits" does. Fields tell better from what to what, and a page how to use an instruction."""
+    is_exact = question.says("INSTRUCTION", "TYPE TO TYPE", "load|store|prefetch", "NOT|NON|ONLY|REGISTER_NAME")
+    return question.says(*_HOW) and not is_exact
+
+
+def read_search(question: Question) -> Reading | None:
+    """The search is for one run of words, from the first that says something to the last."""
+    is_how = question.says(*_HOW)
+    words = framed(question.lexicon.as_typed(question.texts))
+    said = [place for place, word in enumerate(words) if not word.fits(_FRAME + "|fastest|cheapest" * is_how)]
+    if not said:
+        return None
+    run = Sentence(words[said[0] : said[-1] + 1])
+    if is_how:
+        is_meant = not run.says("NOT|NON|ONLY")
+    else:
+        is_meant = run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT) and not question.says("NAMED")
+    telling = [word.text for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
+    if not is_meant or not (text := _found_words(question, telling, may_leave_out=is_how)):
+        return None
+    rest = [word for word in words if word.fits(f"{SETTINGS}|START|END") or (word not in run.words and word.has("NOT"))]
+    question.words = [*rest[:-1], Word(text, {"COND": equals("about", text)}), rest[-1]]
+    question.apply(grammar.WORDS)
+    reading = read_query(question, question.meanings("GPU"))
+    return reading._replace(notes=(*question.notes, *reading.notes))
+
+
+def _found_words(question: Question, texts: list[str], may_leave_out: bool) -> str | None:
+    """All, if some summary has them all. Else those that pick out the fewest summaries, and a note names the rest."""
+    spare = len(texts) // _WORDS_FOR_EACH_LEFT_OUT if may_leave_out and len(texts) <= _MOST_WORDS else 0
+    for size in range(len(texts), len(texts) - spare - 1, -1):
+        counts = {kept: count_summaries_about(question.catalog, " ".join(kept)) for kept in combinations(texts, size)}
+        if best := min(filter(counts.get, counts), key=counts.__getitem__, default=None):
+            if rest := [text for text in texts if text not in best]:
+                question.notes.append(f'no summary has all the words, so the search is without "{" ".join(rest)}"')
+            return " ".join(best)
+    return None

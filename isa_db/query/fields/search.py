@@ -1,0 +1,63 @@
+"""The ranked search of the summaries."""
+
+import re
+from itertools import pairwise
+
+from isa_db.errors import IsadbError
+from isa_db.isa.catalog import Catalog
+from isa_db.isa.condition import Condition, quote
+from isa_db.query.fields.field import Field, Values, ValueType, when_equal
+from isa_db.query.fields.subjects import curated_values
+from isa_db.query.scope import Scope
+
+_STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that"}
+_WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
+_NEIGHBOURS_WORTH = 100  # more than any score for the words alone
+
+
+def _terms(text: str) -> list[str]:
+    """As FTS5 takes them. A width, such as 64-bit, is one term."""
+    if not (words := re.findall(r"\d+[- ]bits?\b|[^\W_]+", text)):
+        raise IsadbError(f"a search by meaning needs some words, not {text!r}")
+    return [f'"{word}"' for word in [word for word in words if word.lower() not in _STOP_WORDS] or words]
+
+
+def _search(text: str) -> str:
+    return f"summary_search({quote(' '.join(_terms(text)))})"
+
+
+def count_summaries_about(catalog: Catalog, text: str) -> int:
+    if not any(map(str.isalnum, text)):
+        return 0
+    select = f"SELECT count(*) FROM {_search(text)} found JOIN summary y ON y.id = found.rowid WHERE +table_set_id = ?"
+    return int(catalog.column(select, catalog.curated.table_set.id)[0])
+
+
+def _matching(scope: Scope, text: str, score: str = "0") -> Values:
+    found = f"SELECT rowid AS id, {score} AS score FROM {_search(text)} LIMIT -1"
+    return curated_values(f"({found}) found JOIN summary", "found.score", "y.id = found.id")(scope)
+
+
+def _about(scope: Scope, text: str) -> Condition:
+    scope.notes.append(f'"{text}" is a ranked text search of the summaries, best first, and no exact filter')
+    mnemonics = f"SELECT mnemonic FROM summary WHERE id IN (SELECT rowid FROM {_search(text)})"
+    return Condition(f"{scope.mnemonic} IN ({mnemonics})\nAND {_matching(scope, text).exists('1')}")
+
+
+def rank(scope: Scope, text: str) -> str:
+    """SQL that is lowest for the best match. Words that stand side by side, in either order, count for the most."""
+    near = (f"summary_search({quote(f'NEAR({one} {other}, 0)')})" for one, other in pairwise(_terms(text)))
+    bonuses = (f" - {_NEIGHBOURS_WORTH} * (rowid IN (SELECT rowid FROM {each}))" for each in near)
+    score = f"bm25(summary_search, {_WEIGHTS})" + "".join(bonuses)
+    return f"(SELECT min(found.score) FROM {_matching(scope, text, score).rows})"
+
+
+FIELDS = [
+    Field(
+        "about",
+        ValueType.NAME,
+        "Words that its summary or keywords all have, in any inflection. The rows come best first.",
+        test=when_equal(_about),
+        is_of_half=True,
+    )
+]
