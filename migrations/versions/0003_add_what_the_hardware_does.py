@@ -36,6 +36,44 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_bit_field_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "english_synonym",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("phrase", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("field", sa.Text(), nullable=False),
+        sa.Column("means", sa.Text(), nullable=False),
+        sa.Column("beside", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_english_synonym_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_english_synonym")),
+    )
+    with op.batch_alter_table("english_synonym", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_english_synonym_key_table_set_id"), ["key", "table_set_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_english_synonym_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "english_word",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("phrase", sa.Text(), nullable=False),
+        sa.Column("symbols", sa.Text(), nullable=False),
+        sa.Column("meaning", sa.Text(), nullable=False),
+        sa.Column("beside", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_english_word_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_english_word")),
+    )
+    with op.batch_alter_table("english_word", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_english_word_phrase_table_set_id"), ["phrase", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_english_word_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "generic_member",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
