@@ -14,6 +14,7 @@ from isa_db.isa.kinds import mnemonics_of_kind
 
 _NUMBERED = sum(whole(file) for file in RegisterFile if file != RegisterFile.SPECIAL)
 _JUDGED = _NUMBERED | VCC | M0 | SCC
+_SPILLING = "MUBUF", "FlatScratch"
 _SCRATCH_BASES = "private_segment_buffer", "flat_scratch_init"
 
 
@@ -75,7 +76,11 @@ class UnsetRule:
                 yield routine.finding(RuleName.UNSET, index, message, severity=Severity.WARNING)
 
     def _may_be_unused(self, step: Step) -> int:
-        """A select may never pick the value, and most messages carry none. A lane mask is filled in by parts."""
+        """A select may never pick the value, and most messages carry none. A lane mask is filled in by parts,
+        and a compiler spills a tuple whole.
+        """
+        if "MayStore" in step.flags and not step.flags.isdisjoint(_SPILLING) and not step.registers_of("vaddr"):
+            return VECTOR
         if step.mnemonic in self._logic and "SALU" in step.flags and step.reads & EXEC and not step.writes & EXEC:
             return step.reads
         if not self._selects.isdisjoint((step.mnemonic, step.instruction.second_mnemonic)):

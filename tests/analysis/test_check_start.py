@@ -83,6 +83,7 @@ def test_a_kernel_at_the_limits_launches(found):
         ("v_add_f32 v1, s3, v2", ["v2, s3"]),
         ("top: v_add_f32 v1, v1, v0\ns_cbranch_execz top", ["v1"]),
         ("s_cbranch_execz skip\nv_mov_b32 v1, 0\nskip: v_mov_b32 v2, v1", []),
+        ("scratch_store_dword off, v3, s2\nglobal_store_dword v0, v4, s[0:1]", ["v4"]),
         ("s_cbranch_scc1 next\nnext:", ["scc"]),
         ("v_writelane_b32 v1, 0, 0\ns_or_b64 s[4:5], s[4:5], exec\nv_cndmask_b32 v3, v3, v0, s[4:5]", []),
     ],
