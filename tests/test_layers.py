@@ -70,3 +70,11 @@ def test_sql_stays_where_the_tables_are_read():
     reads_tables = re.compile(r"\.execute\(|catalog\.(rows|column|entries|\w+_rows|rows_\w+)\((?!\))")
     outside = [name for name in FILES if layer_of(name) not in ("store", "isa", "query", "migrations")]
     assert [name for name in outside if reads_tables.search(FILES[name].read_text(encoding="utf-8"))] == []
+
+
+def test_the_code_reads_no_view_that_hides_a_release():
+    from isa_db.store.schema import VIEWS
+
+    reads_view = re.compile(rf"(FROM|JOIN) ({'|'.join(view.name for view in VIEWS if view.name != 'sources')})\b")
+    inside = [name for name in FILES if layer_of(name) in ("store", "isa", "query")]
+    assert [name for name in inside if reads_view.search(FILES[name].read_text(encoding="utf-8"))] == []

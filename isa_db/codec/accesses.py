@@ -65,6 +65,9 @@ def _range_of(register: SpeltRegister, offset: int, words: int, is_indexed: bool
 
 @cache
 def special_register(text: str) -> RegisterRange:
+    if text.startswith("["):  # SGPRs, and then VCC
+        members = tuple(text.strip("[]").split(","))
+        return RegisterRange(text, RegisterFile.SGPR, int(members[0][1:]), len(members), None, members)
     is_pair = text in (*_LANE_MASKS, "flat_scratch", "xnack_mask", "tba", "tma")
     parts = (f"{text}_lo", f"{text}_hi") if is_pair else () if text == "null" else (text.removeprefix("src_"),)
     return RegisterRange(text, RegisterFile.SPECIAL, int(text.endswith("_hi")), 1 + is_pair, None, parts)

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from isa_db.codec import reader
-from isa_db.codec.compiler import Compiler
 from isa_db.codec.encoded import Admitted, Encoded
-from isa_db.codec.encoder import NO_SYMBOLS, Encoder
+from isa_db.codec.encoder import NO_SYMBOLS
 from isa_db.codec.expression import symbol_names
+from isa_db.codec.fallback import Coder
 from isa_db.errors import EncodeError, IsadbError
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.machine import Machine, RealEntry
+from isa_db.isa.machine import RealEntry
 
 if TYPE_CHECKING:  # a program that only encodes never imports the decoder
     from isa_db.codec.decoder import Buffer, Decoder
@@ -27,10 +27,13 @@ _Value = TypeVar("_Value")
 class Codec:
     """Reads the database as it meets each instruction, so the connection must stay open. Not for several threads."""
 
-    def __init__(self, catalog: Catalog, gpu: str, mattr: str | None = None, wave: int | None = None) -> None:
-        self.machine = Machine(catalog, gpu, mattr, wave)
-        self.compiler = Compiler(self.machine)
-        self._encoder = Encoder(self.compiler)
+    def __init__(
+        self, catalog: Catalog, gpu: str, mattr: str | None = None, wave: int | None = None, newer: bool = False
+    ) -> None:
+        """Where no source was named, the oldest release that has the GPU comes first, or with `newer` the newest."""
+        self._coder = Coder(catalog.releases[::-1] if newer else catalog.releases, gpu, mattr, wave)
+        self.machine = self._coder.machine
+        self.compiler = self._coder.compiler
         self._most_remembered = sys.maxsize
         self.gpu = self.machine.name
         self.generation = self.machine.configuration.generation
@@ -39,9 +42,7 @@ class Codec:
 
     @cached_property
     def _decoder(self) -> Decoder:
-        from isa_db.codec.decoder import Decoder
-
-        return Decoder(self.compiler, self._encoder)
+        return self._coder.decoder
 
     @cached_property
     def _scanner(self) -> Scanner[Instruction]:
@@ -49,7 +50,7 @@ class Codec:
 
     def encode(self, text: str) -> bytes:
         """The bytes of one instruction. Raises EncodeError, also for an undefined symbol."""
-        encoded = self._encoder.assemble(text)
+        encoded = self._coder.assemble(text, NO_SYMBOLS)
         for fixup in encoded.fixups:
             names = symbol_names(fixup.expression)
             raise EncodeError(self.undefined_symbol(names[0]) if names else "expected a known number", fixup.column)
@@ -57,7 +58,7 @@ class Codec:
 
     def assemble(self, text: str, symbols: Mapping[str, int] = NO_SYMBOLS) -> Encoded:
         """As `encode`, with the record and any warnings. What needs a symbol not in `symbols` becomes a fixup."""
-        return self._encoder.assemble(text, symbols)
+        return self._coder.assemble(text, symbols)
 
     def decode(self, data: Buffer, offset: int = 0) -> Instruction:
         """The instruction at `offset`. Never raises: bytes that are no instruction come back with an `error`."""
@@ -86,14 +87,15 @@ class Codec:
         """A line that assembles to this record, if there is one on this GPU."""
         from isa_db.codec.examples import find_example
 
-        record = self._record(record_name)
-        return find_example(self._encoder, self.compiler.template(record), record)
+        coder, record = self._record(record_name)
+        return find_example(coder.encoder, coder.compiler.template(record), record)
 
     def admits(self, record_name: str) -> list[Admitted]:
         """What each operand and modifier of the record takes on this GPU."""
         from isa_db.codec.admission import admitted_by
 
-        return list(admitted_by(self.compiler.template(self._record(record_name))))
+        coder, record = self._record(record_name)
+        return list(admitted_by(coder.compiler.template(record)))
 
     def looks_like_register(self, name: str) -> bool:
         return reader.looks_like_register(self.machine, name)
@@ -102,7 +104,8 @@ class Codec:
         """The message for an undefined symbol, with a hint where it looks like a register."""
         return reader.undefined_symbol(self.machine, name)
 
-    def _record(self, name: str) -> RealEntry:
-        if record := self.machine.record(name):
-            return record
+    def _record(self, name: str) -> tuple[Coder, RealEntry]:
+        coder = self._coder.having(name)
+        if record := coder.machine.record(name):
+            return coder, record
         raise IsadbError(f"there is no record {name} with an encoding")

@@ -19,13 +19,14 @@ class Codecs:
         self.mattr = mattr
         self.wave = wave
         self.is_wave_chosen = wave is not None or "wavefrontsize" in (mattr or "").lower()
-        self._made: dict[tuple[str, int | None], Codec] = {}
+        self._made: dict[tuple[str, int | None, bool], Codec] = {}
         self._waves: dict[str, set[int | None]] = {}
 
-    def get(self, gpu: str, wave: int | None = None) -> Codec:
-        key = gpu, wave or self.wave
+    def get(self, gpu: str, wave: int | None = None, newer: bool = False) -> Codec:
+        """`newer` is for a file that shows an origin later than the first bundled release."""
+        key = gpu, wave or self.wave, newer
         if key not in self._made:
-            self._made[key] = Codec(self.catalog, gpu, self.mattr, key[1])
+            self._made[key] = Codec(self.catalog, gpu, self.mattr, key[1], newer)
             for codec in self._made.values():
                 codec.remember_at_most(_MOST_REMEMBERED // len(self._made))
         return self._made[key]

@@ -92,7 +92,7 @@ class InlineConstants:
 
     _codes: dict[int, int]
 
-    def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool) -> None:
+    def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool, prints_floats: bool = False) -> None:
         _, width, form = NUMBER_TYPES[number_type]
         self._compared = ones(width)
         floats = {code: narrow_float(double_bits(value), form) or 0 for code, value in _FLOATS.items()}
@@ -100,7 +100,7 @@ class InlineConstants:
         if has_inverse_two_pi:
             floats[INVERSE_TWO_PI] = _INVERSE_TWO_PI_BITS[form]
             self.texts[INVERSE_TWO_PI] = "0.15915494309189532" if form == "f64" else "0.15915494"
-        if number_type == "i16":  # LLVM prints these as the bits of a half, though the hardware reads a single
+        if number_type == "i16" and not prints_floats:  # LLVM 22 prints the bits of a half; the hardware reads a single
             halves = inline_constants("f16", has_inverse_two_pi, False)._codes
             self.texts |= {code: hex(bits) for bits, code in halves.items() if code in floats}
         if is_splat:  # a float fills both halves

@@ -14,6 +14,7 @@ HIGH_HALF = 1 << 10
 
 _LAST_VECTOR_REGISTER = 255
 _FIRST_READ_ONLY_CODE = 128
+_VCC = ("vcc_lo", "vcc_hi")
 _WIDTHS = {
     "v": (*range(1, 13), 16, 32),
     "a": (*range(1, 13), 16, 32),
@@ -92,11 +93,14 @@ def _read_list(reader: Reader, start: int) -> SpeltRegister:
         member = read_register(reader)
         if member.words != 1:
             reader.fail("a list holds single 32-bit registers", position)
-        if members and (member.bank, member.value) != (members[0].bank, members[-1].value + 1):
+        bank = members[0].bank if members and members[0].bank == "s" and member.text in _VCC else member.bank
+        if members and (bank, member.value) != (members[0].bank, members[-1].value + 1):
             reader.fail("the registers of a list must be consecutive and of one kind", position)
         members.append(member)
     reader.expect("]")
     first = members[0]
+    if first.bank and not members[-1].bank:  # from LLVM 23 on, the last SGPRs and VCC make tuples
+        return SpeltRegister(f"[{','.join(each.text for each in members)}]", first.value, words=len(members))
     if first.bank:
         return _numbered(reader, start, first.bank, first.first, len(members), "")
     if len(members) == 1:
@@ -154,8 +158,15 @@ class Numbering:
             return None
         if numbered := _split_numbered(names[0]):
             bank, first = numbered[1], int(numbered[2])
+            if words > 2 and (listed := self._as_list(value, words)) in self._class.texts:
+                return SpeltRegister(listed, value, words=words)
             return SpeltRegister(register_text(bank, first, words), value, bank, first, words)
         return SpeltRegister(next((name for name in names if name in self._class.texts), names[0]), value)
+
+    def _as_list(self, value: int, words: int) -> str:
+        """How a tuple that ends in VCC is written."""
+        printed = self._gpu.names["register"].printed
+        return f"[{','.join(max(printed.get(each, ['']), key=len) for each in range(value, value + words))}]"
 
     def _problem(self, register: SpeltRegister) -> str | None:
         """Why the GPU has no such tuple, for a register of a bank that the class has."""

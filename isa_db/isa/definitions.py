@@ -114,7 +114,7 @@ def predicate_terms(catalog: Catalog) -> dict[str, list[Clause]]:
 @per_catalog
 def predicate_formulas(catalog: Catalog) -> dict[str, str | None]:
     """As text: "gfx10-insts and not gfx11-insts"."""
-    select = "SELECT predicate, formula FROM predicates WHERE source = ? AND target = ?"
+    select = "SELECT predicate, formula FROM predicates_all_releases WHERE source = ? AND target = ?"
     return dict(catalog.rows(select, catalog.table_set.source, catalog.table_set.target))
 
 

@@ -30,7 +30,7 @@ def descriptor_fields(catalog: Catalog, configuration: Configuration) -> dict[st
 
 def gpus_with_directive(catalog: Catalog, name: str) -> list[str]:
     """The processors that have it or, where those are many, their architectures."""
-    select = """SELECT gpu, coalesce(architecture, gpu) FROM descriptor_fields
+    select = """SELECT gpu, coalesce(architecture, gpu) FROM descriptor_fields_all_releases
         WHERE source = ? AND name = ? AND is_directive AND gpu LIKE 'gfx%' AND gpu NOT LIKE '%generic'
         ORDER BY length(gpu), gpu"""
     rows = catalog.rows(select, catalog.curated.table_set.source, name)

@@ -33,6 +33,7 @@ class Fact(StrEnum):
     PREFERS_VOPD3 = auto()
     REVERSED_SOURCES = auto()
     SCALAR_BUFFER = auto()
+    SCALED_BY_FORMAT = auto()
     SELECTS_BYTE = auto()
     SIZED_BY_FORMAT = auto()
     STORES_WITH_TFE = auto()

@@ -14,6 +14,7 @@ from isa_db.isa.gpus import configure
 from isa_db.isa.limits import limits_of
 from isa_db.isa.memo import Memo
 from isa_db.isa.presence import Verdicts
+from isa_db.sources.llvm.releases import RELEASES, Release
 from isa_db.sources.parts import AssemblerClass, opcode_fields
 from isa_db.store.table_sets import marks
 
@@ -205,6 +206,12 @@ class Machine:
         return frozenset(self.catalog.column(select, self._id))
 
     @cached_property
+    def release(self) -> Release:
+        """The release of LLVM whose ways of writing hold, which for a fork is the one that it was made from."""
+        (number,) = self.catalog.column("SELECT CAST(llvm_version AS INT) FROM table_set WHERE id = ?", self._id)
+        return RELEASES.get(number) or RELEASES[max(RELEASES)]
+
+    @cached_property
     def limits(self) -> dict[str, int]:
         return {name: limit.value for name, limit in limits_of(self.catalog, self.configuration).items()}
 
@@ -301,5 +308,5 @@ def _require_encodings(catalog: Catalog) -> None:
     if not catalog.rows("SELECT 1 FROM format WHERE table_set_id = ? LIMIT 1", table_set.id):
         raise IsadbError(
             f"source {table_set.source} does not say where operands lie in an instruction or how they are written, "
-            "so it cannot encode or decode; use llvm-22, or a source made by `isadb extract`"
+            "so it cannot encode or decode; use a bundled release, or a source made by `isadb extract`"
         )

@@ -23,7 +23,8 @@ _STATEMENTS = {
         ORDER BY 1 COLLATE NOCASE, 2""",
     "flags": """SELECT name, 'MCID' AS kind, NULL AS bit FROM flag WHERE table_set_id = :id
         UNION ALL SELECT name, 'target', bit FROM target_flag WHERE table_set_id = :id ORDER BY 2, 1 COLLATE NOCASE""",
-    "predicates": f"SELECT predicate AS name, formula FROM predicates WHERE {_OF_SET} ORDER BY 1 COLLATE NOCASE",
+    "predicates": f"""SELECT predicate AS name, formula FROM predicates_all_releases WHERE {_OF_SET}
+        ORDER BY 1 COLLATE NOCASE""",
     "features": "SELECT name, description FROM feature WHERE table_set_id = :id ORDER BY 1 COLLATE NOCASE",
     "registers": """SELECT name, text, bits,
             iif(id IN (SELECT register_id FROM register_list_member), 'yes', 'no') AS implicit

@@ -60,7 +60,7 @@ class Viewpoint:
 
         true16 = {None: "", True: "+real-true16", False: "-real-true16"}[self.configuration.true16]
         mattr = ",".join(filter(None, (self._mattr, true16))) or None
-        return Codec(self.catalog, self.configuration.processor, mattr, self.configuration.wave)
+        return Codec(self.catalog, self.configuration.processor, mattr, self.configuration.wave, newer=True)
 
     def admits(self, entry: Entry) -> "list[Admitted] | None":
         """What each operand and modifier takes here. None where no codec can tell."""

@@ -1,5 +1,6 @@
 """Making a new database, and saving it so that no failure leaves half of a file behind."""
 
+import gc
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -21,7 +22,7 @@ def build_database(file: Path, snapshots: Sequence[Path], progress: Progress = n
     """Writes a new database with every snapshot, each named SOURCE.TARGET.json.xz."""
     total = sum(snapshot.stat().st_size for snapshot in snapshots)
     done = 0
-    with closing(open_memory()) as connection:
+    with _without_collecting(), closing(open_memory()) as connection:
         progress("schema", 0.1)
         with migration(connection):
             with _indexes_last(connection):
@@ -33,6 +34,18 @@ def build_database(file: Path, snapshots: Sequence[Path], progress: Progress = n
                 progress("saving", 0.9)
             finish_loading(connection)
         replace_file(file, file_content(connection))
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A build makes millions of objects and almost no cycles, so looking for garbage only slows it."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

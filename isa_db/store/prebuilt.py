@@ -3,7 +3,6 @@
 Its name is a checksum of all that it is made from, so a checkout in which any of that has changed builds its own.
 """
 
-import gc
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -43,5 +42,4 @@ def _packed_file(folder: Path) -> Path:
 
 
 if __name__ == "__main__":
-    gc.disable()  # All that a build allocates lives to its end.
     pack_prebuilt(Path(sys.argv[1]))

@@ -1,4 +1,4 @@
-"""Compares the codec with llvm-mc. The long mode: python tests/codec/differential.py [ROUNDS [SEED]]"""
+"""Compares the codec with LLVM. The long mode: python tests/codec/differential.py [ROUNDS [SEED [RELEASE]]]"""
 
 import sys
 from collections import Counter
@@ -63,8 +63,9 @@ def compare_all(names_by_config, seed=0):
     return sum((each for each, _ in results), Counter()), [difference for _, each in results for difference in each]
 
 
-def main(rounds=2, seed=1):
-    names = {config: generate.record_names(generate.open_codec(config)) * rounds for config in generate.FAMILIES}
+def main(rounds=2, seed=1, release=22):
+    families = generate.FAMILIES if release == 22 else generate.NEWER_FAMILIES
+    names = {config: generate.record_names(generate.open_codec(config)) * rounds for config in families}
     counts, differences = compare_all(names, seed)
     unknown = [each for each in differences if not kind_of(each)]
     for check, config, line, theirs, ours, cause in unknown:

@@ -27,6 +27,16 @@ FAMILIES = [
     ("gfx1250", "+real-true16"),
     ("gfx1251", "-real-true16"),
 ]
+# For LLVM 23: its new GPUs in each mode, and one GPU of most other kinds.
+NEWER_FAMILIES = [
+    (gpu, mattr, "llvm-23")
+    for gpu, mattr in [
+        *((gpu, "") for gpu in "gfx700 gfx803 gfx908 gfx950 gfx1030 gfx1100 gfx1170 gfx1201 gfx1250 gfx1310".split()),  # noqa: SIM905
+        ("gfx1171", "+wavefrontsize64,-real-true16"),
+        ("gfx1251", "-real-true16"),
+        ("gfx13-generic", "+wavefrontsize64,+real-true16"),
+    ]
+]
 _SIZING_ROLES = [("dmask", "tfe", "d16"), ("dim", "a16"), ("fi",), ("cbsz", "blgp"), ("matrix_a_fmt", "matrix_b_fmt")]
 _LITERALS = [0, 1, 64, 65, 0x3C00, 0xFFFF, 0x3F800000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFF0, 0xFFFFFFEF, 0x3FF00000]
 # What a mutated line has in place of one of its operands, or at its end.
@@ -48,8 +58,8 @@ index_key:2 dmask:0x13 wait_exp:8 bitop3:256 noglc
 
 
 def open_codec(config):
-    gpu, mattr = config
-    return isa_db.open_database().codec(gpu, mattr or None)
+    gpu, mattr, source = (*config, "llvm-22")[:3]
+    return isa_db.open_database(source=source).codec(gpu, mattr or None)
 
 
 def record_names(codec):
@@ -107,10 +117,10 @@ def random_instruction(codec, name, random):
 
 
 @cache
-def first_homes():
+def first_homes(newer=False):
     """Each record's name under the first family that has it."""
     homes, seen = {}, set()
-    for config in FAMILIES:
+    for config in NEWER_FAMILIES if newer else FAMILIES:
         homes[config] = [name for name in record_names(open_codec(config)) if name not in seen]
         seen.update(homes[config])
     return homes

@@ -48,6 +48,7 @@ LLVM_REFUSES = [
     Kind("one literal written two ways", "", r"-0x80000000.*0x80000000|0x80000000.*-0x80000000"),
 ]
 BOTH_ENCODE = [
+    Kind("the bit of export_ready", "gfx1[23]", r"s_wait_event \{ export_ready: 1"),
     Kind("a sign modifier on a number in a pair", "gfx125", f"v_dual.*{_NUMBER_WITH_SIGN}"),
     Kind("a literal of dot2acc", "gfx125", "v_dual_dot2acc_f32_bf16"),
 ]
@@ -55,7 +56,7 @@ BOTH_ENCODE = [
 
 def kind_of(difference):
     """Its name, or None."""
-    _, (gpu, _), line, theirs, ours, cause = difference
+    _, (gpu, *_), line, theirs, ours, cause = difference
     for kind in ISADB_REFUSES if ours is None else LLVM_REFUSES if theirs is None else BOTH_ENCODE:
         if re.match(kind.gpus, gpu) and re.search(kind.line, line) and re.search(kind.cause, cause):
             return kind.name

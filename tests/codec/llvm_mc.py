@@ -1,7 +1,13 @@
-"""llvm-mc as a peer: an answer for each input, even where it crashes on some."""
+"""llvm-mc as a peer: an answer for each input, even where it crashes on some.
+
+A configuration with a third item names a later release. No llvm-mc is packaged for that, so the extraction's probe
+puts the same questions to its libraries.
+"""
 
 import re
 import subprocess
+
+from llvms import installed_llvm
 
 LLVM_MC = "llvm-mc-22"
 _MARK_TEXT, _MARK_BYTES = "s_nop 0x7ace", "[0xce 0x7a 0x80 0xbf]"
@@ -27,8 +33,16 @@ def _surviving(ask, inputs):
     return [answer for start in range(0, len(inputs), step) for answer in _surviving(ask, inputs[start : start + step])]
 
 
+def _ask_libraries(config, questions):
+    gpu, mattr, source = config
+    llvm = installed_llvm(int(source.removeprefix("llvm-")))
+    return llvm.ask("amdgcn", [f"use {gpu} {mattr}", *questions])[1:]
+
+
 def assemble(config, lines):
     """The bytes of each line; None where it is refused or needs a fixup."""
+    if config[2:]:
+        return [each and bytes.fromhex(each[1]) for each in _ask_libraries(config, (f"assemble {x}" for x in lines))]
 
     def ask(batch):
         run = _run(config, ["-show-encoding"], "".join(f"mark_{n}:\n{line}\n" for n, line in enumerate(batch)))
@@ -47,6 +61,9 @@ def assemble(config, lines):
 
 def disassemble(config, instructions):
     """The text of each; None where its bytes are not exactly one instruction."""
+    if config[2:]:
+        texts = _ask_libraries(config, (f"disassemble {data.hex()}" for data in instructions))
+        return [text and " ".join(text.partition(";")[0].split()) for text in texts]
 
     def ask(batch):
         source = "".join(f"[{' '.join(map(hex, data))}]\n{_MARK_BYTES}\n" for data in batch)

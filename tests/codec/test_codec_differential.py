@@ -19,6 +19,13 @@ def test_differs_from_llvm_only_in_known_ways(config):
     assert [each for each in differences if not kind_of(each)] == []
 
 
+@pytest.mark.parametrize("config", generate.NEWER_FAMILIES, ids=" ".join)
+def test_differs_from_llvm_23_only_in_known_ways(config):
+    counts, differences = compare(config, generate.first_homes(newer=True)[config][:: 2 * SAMPLED])
+    assert counts["clean"] > 0
+    assert [each for each in differences if not kind_of(each)] == []
+
+
 def test_a_new_kind_of_difference_is_not_excused():
     for theirs, ours in ("00", None), (None, "00"), ("00", "01"):
         assert kind_of(Difference("encode", ("gfx1250", ""), "v_add_f32 v1, lit(2), v3", theirs, ours, "why")) is None

@@ -58,7 +58,8 @@ class Source(RegisterOperand, kind="source"):
         self.written_type = site.assembler_class.value_type or "i32"
         self.number_type = operand_number_type(llvm_type) or self.written_type
         is_splat = llvm_type.endswith("_SPLAT") and gpu.has("gfx11-insts")
-        self.inline = inline_constants(self.number_type, gpu.has("inv-2pi-inline-imm"), is_splat)
+        has_inverse_two_pi = gpu.has("inv-2pi-inline-imm")
+        self.inline = inline_constants(self.number_type, has_inverse_two_pi, is_splat, gpu.release.prints_i16_floats)
         self.has_inline = "NOINLINE" not in llvm_type
         self.has_usual_floats = not is_splat and "i16" not in (self.number_type, self.written_type)
         self.format = subject.format
@@ -127,13 +128,16 @@ class Source(RegisterOperand, kind="source"):
             raise EncodeError("neg and abs cannot apply to an integer literal in a 64-bit operand")
         # Where there are 64-bit literals, a wide integer gives a double's bits even if only their high half fits.
         is_double = is_float_operand and self.gpu.has("64-bit-literals") and not fits(value, 32) and not value & _WORD
-        literal = wide_literal(value, is_float_operand, term.is_float or is_double, self.takes_literal64)
+        if "lit" in term.modifiers and self.gpu.release.has_exact_lit:
+            literal = wide_literal(value, is_float_operand, term.is_float, has_literal64=False)
+        else:
+            literal = wide_literal(value, is_float_operand, term.is_float or is_double, self.takes_literal64)
         if literal is None:
             raise EncodeError(f"{term.text} does not fit in a 32-bit literal")
         warning = None
         if "lit64" in term.modifiers:
             literal = Literal(value & _DOUBLE_WORD, 8)
-        elif is_forced and self.gpu.has("64-bit-literals"):
+        elif is_forced and self.gpu.has("64-bit-literals") and not self.gpu.release.has_exact_lit:
             literal = Literal((value >> 32 if term.is_float else value) & _WORD, 8)
             warning = f"as in LLVM 22, lit() here makes the 64-bit literal {literal.value:#x}; lit64() is exact"
         elif is_float_operand and literal.size == 4:
@@ -186,7 +190,7 @@ class Source(RegisterOperand, kind="source"):
         if size == 8 and value <= _WORD:
             text = f"lit64({value:#x})"
         elif code is not None and (self.has_inline or code < FIRST_FLOAT):
-            is_marked = size == 4 and not is_double and self.has_inline
+            is_marked = size == 4 and self.has_inline and (not is_double or self.gpu.release.has_exact_lit)
             text = f"lit({value:#x})" if is_marked else self.inline.texts[code]
         elif size == 8:
             text = hex(value >> 32 if is_double and not value & _WORD else value)

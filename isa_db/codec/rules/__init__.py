@@ -25,6 +25,7 @@ OTHER_RULES: tuple[Restriction, ...] = (
     restrictions.whole_destination,
     dual.distinct_destinations,
     dual.register_banks,
+    matrices.scale_formats,
     matrices.accumulator_overlap,
     matrices.no_inline_accumulator,
     images.channel_choice,

@@ -26,6 +26,23 @@ def matrix_sizes(subject: Subject, registers: Registers) -> Check | None:
     return check
 
 
+def scale_formats(subject: Subject, registers: Registers) -> Check | None:
+    if Fact.SCALED_BY_FORMAT not in subject.facts:
+        return None
+    fp4 = subject.gpu.names["matrix_fmt"].values["MATRIX_FMT_FP4"]
+    usual = subject.gpu.names["matrix_scale_fmt"].values["MATRIX_SCALE_FMT_E8"]
+    matrices = [(subject.bits(f"matrix_{each}_fmt"), subject.bits(f"matrix_{each}_scale_fmt")) for each in "ab"]
+
+    def check(word: int) -> Violation | None:
+        if any(elements.get(word) != fp4 and scale.get(word) != usual for elements, scale in matrices):
+            return Violation("only an FP4 matrix may have a scale that is not E8", "matrix_a_scale_fmt")
+        if len({scale.get(word) for elements, scale in matrices if elements.get(word) == fp4}) > 1:
+            return Violation("two FP4 matrices must have scales of one format", "matrix_b_scale_fmt")
+        return None
+
+    return check
+
+
 def accumulator_overlap(subject: Subject, registers: Registers) -> Check | None:
     if "IsMAI" not in subject.flags or "src2" not in registers or Fact.SIZED_BY_FORMAT in subject.facts:
         return None

@@ -9,7 +9,6 @@ from isa_db.isa.ptx import records_written_as
 from isa_db.query.fields.field import Field, Values, ValueType, column, when_equal
 from isa_db.query.names import is_glob, mnemonics
 from isa_db.query.scope import Scope, of_table_set
-from isa_db.store.releases import TWIN_SUFFIX
 
 
 def name_condition(scope: Scope, value: str) -> Condition:
@@ -90,7 +89,7 @@ def find_instruction(catalog: Catalog, word: str) -> str | None:
 
 def _syntax(scope: Scope) -> Values:
     return Values(
-        f"(SELECT syntax FROM instructions{TWIN_SUFFIX} WHERE name = r.name AND {of_table_set(scope.catalog)})"
+        f"(SELECT syntax FROM instructions_all_releases WHERE name = r.name AND {of_table_set(scope.catalog)})"
     )
 
 
