@@ -8,10 +8,9 @@ from typing import Annotated
 
 import typer
 
-from isa_db.errors import IsadbError
 from isa_db.semantics.wave.evaluation import EvaluatedOperand, Evaluation
 
-from .options import Db, Gpu, Mattr, Source, Wave, open_api
+from .options import Db, Gpu, Mattr, Source, Wave, assignment, open_api
 from .output import write_rows
 
 
@@ -52,19 +51,12 @@ def command(
     """
     assert gpu is not None
     with open_api(db, source) as database:
-        evaluation = database.evaluate(text, gpu, map(_split, values or ()), mattr=mattr, wave=wave)
+        evaluation = database.evaluate(text, gpu, map(assignment, values or ()), mattr=mattr, wave=wave)
         lanes = database.codec(gpu, mattr, wave).wave
     if format is EvalFormat.json:
         print(json.dumps(_as_json(evaluation, lanes)))
     else:
         _print_tables(evaluation)
-
-
-def _split(assignment: str) -> tuple[str, str]:
-    name, equals, value = assignment.partition("=")
-    if not equals:
-        raise IsadbError(f"expected REGISTER=VALUE, not {assignment[:40]!r}; put the whole instruction in quotes")
-    return name, value
 
 
 def _hex(operand: EvaluatedOperand) -> str:

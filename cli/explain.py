@@ -7,18 +7,23 @@ from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import Instruction
 from isa_db.isa.summaries import summary_of
 from isa_db.listing.spelling import text_line
+from isa_db.reference.hardware.modifiers import written_effects
 
 from .bits import bit_range, draw_bits
 from .text import page_width
 
+_NARROWEST_MEANING = 40
+
 
 def explain(instruction: Instruction, codec: Codec) -> str:
-    fields = hardware_fields(codec.machine, instruction)
+    fields, effects = hardware_fields(codec.machine, instruction), _effects(instruction, codec)
     rows = [("bits", "field", "value", "meaning")]
     for field in fields:
         value = f"{field.value:#x}" if field.value > 9 else str(field.value)
         rows.append((bit_range(field.lsb, field.width), field.name, value, field.meaning or ""))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    names = {field.name for field in fields}
+    rows += [("", name, "", "") for name in effects if name not in names]
+    *widths, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
     boxes = [(field.name, field.lsb, field.width, f"{field.value:0{field.width}b}") for field in fields]
     lines = [
         text_line(instruction),
@@ -26,8 +31,15 @@ def explain(instruction: Instruction, codec: Codec) -> str:
         *textwrap.wrap(_summary(instruction, codec) or "", page_width()),
         "",
         draw_bits(boxes, page_width()),
-        *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows),
     ]
+    for *cells, meaning in rows:
+        start = "  ".join(map(str.ljust, cells, widths)) + "  "
+        effect = effects.pop(cells[1], "")
+        text = meaning if not effect else effect if meaning in ("", cells[1]) else f"{meaning}. {effect}"
+        width = max(page_width(), len(start) + _NARROWEST_MEANING)
+        lines += textwrap.wrap(text, width, initial_indent=start, subsequent_indent=" " * len(start)) or [
+            start.rstrip()
+        ]
     return "\n".join(lines) + "\n"
 
 
@@ -37,7 +49,13 @@ def explanation(instruction: Instruction, codec: Codec) -> dict[str, object]:
         "summary": _summary(instruction, codec),
         "fields": [field._asdict() for field in instruction.fields],
         "bit_fields": [field._asdict() for field in hardware_fields(codec.machine, instruction)],
+        "modifiers": _effects(instruction, codec),
     }
+
+
+def _effects(instruction: Instruction, codec: Codec) -> dict[str, str]:
+    machine = codec.machine
+    return {} if instruction.error else written_effects(machine.catalog, machine.configuration, instruction)
 
 
 def _summary(instruction: Instruction, codec: Codec) -> str | None:

@@ -7,17 +7,31 @@ from typing import Annotated
 
 import typer
 
+from isa_db.api import Database
+from isa_db.errors import IsadbError
 from isa_db.isa.matrices import Matrix, MatrixInstruction
 from isa_db.semantics.layouts import ElementPlace, MatrixLayout
 
-from .options import Db, Gpu, Mattr, Source, Wave, open_api
-from .output import RowFormat, write_rows
+from .options import Db, Gpu, Mattr, Source, Wave, assignment, open_api
+from .output import RowFormat, warn, write_rows
 
 _GAP = "  "
 
 
 def command(
-    mnemonic: Annotated[str, typer.Argument(metavar="MNEMONIC", help="An MFMA, SMFMAC, WMMA or SWMMAC instruction.")],
+    text: Annotated[
+        str,
+        typer.Argument(
+            metavar="MNEMONIC|TEXT",
+            help="A matrix instruction or a transposing load, or in quotes a whole instruction that reads other lanes.",
+        ),
+    ],
+    values: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[REGISTER=VALUE]...", help="For exec and what chooses the lanes, as `eval` takes them."
+        ),
+    ] = None,
     gpu: Gpu = None,
     matrix: Annotated[
         Matrix | None,
@@ -37,13 +51,31 @@ def command(
 ) -> None:
     """Show which lane, register and bits hold each element of a matrix instruction's A, B, C and D.
 
+    For DPP, a swizzle or a permute, show which lane reads which; for a transposing load, where each element goes.
+
     Examples:
       isadb layout v_wmma_f32_16x16x16_f16 --gpu gfx1201 --matrix D
       isadb layout v_mfma_f32_32x32x64_f8f6f4 --gpu MI355X --type fp4 --format csv
+      isadb layout "v_mov_b32_dpp v0, v1 row_ror:3" --gpu gfx1100
+      isadb layout "ds_bpermute_b32 v0, v1, v2" --gpu gfx942 "v1=4*(lane^1)"
+      isadb layout ds_read_b64_tr_b16 --gpu gfx950
     """
     if gpu is None:
         raise typer.BadParameter("layouts differ between GPUs, so name one", param_hint="'--gpu'")
     with open_api(db, source) as database:
+        mnemonic, *operands = text.split() or [""]
+        kinds = _kinds(database, mnemonic, gpu, mattr, wave)
+        if "matrix" not in kinds and (operands or not kinds.isdisjoint({"cross_lane", "transposing"})):
+            from .lane_map import print_lane_map
+
+            if matrix or type:
+                raise typer.BadParameter("--matrix and --type are for matrix instructions")
+            print_lane_map(database.lane_map(text, gpu, map(assignment, values or ()), mattr=mattr, wave=wave), format)
+            return
+        if values:
+            raise typer.BadParameter("put the whole instruction in quotes; a matrix's layout takes no values")
+        if operands:
+            warn("this is the layout without modifiers, in registers that are counted from 0")
         layouts = database.layout(mnemonic, gpu, matrix, type=type, mattr=mattr, wave=wave)
     if format != RowFormat.table:
         write_rows(ElementPlace._fields, chain.from_iterable(layout.places() for layout in layouts), format)
@@ -57,6 +89,14 @@ def command(
         for name, formula in layout.formulas().items():
             print(f"  {name} = {formula}")
         _draw(layout)
+
+
+def _kinds(database: Database, mnemonic: str, gpu: str, mattr: str | None, wave: int | None) -> set[str]:
+    """None for a name that is wrong, which the call after this one explains."""
+    try:
+        return set(database.show(mnemonic, gpu, mattr, wave)[0].get("kinds") or ())
+    except IsadbError:
+        return set()
 
 
 def _title(instruction: MatrixInstruction, wave: int) -> str:

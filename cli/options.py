@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from isa_db.api import Database
+from isa_db.errors import IsadbError
 
 from .completion import completer
 from .output import progress_bar
@@ -57,6 +58,13 @@ Mattr = Annotated[
     ),
 ]
 Wave = Annotated[int | None, typer.Option("--wave", metavar="32|64", help="The wave size.")]
+
+
+def assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise IsadbError(f"expected REGISTER=VALUE, not {text[:40]!r}; put the whole instruction in quotes")
+    return name, value
 
 
 def open_api(db: str | None, source: str | None = None, target: str | None = None) -> Database:

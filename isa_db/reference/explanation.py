@@ -13,6 +13,7 @@ from isa_db.isa.matrices import MatrixInstruction
 from isa_db.isa.relations import commuted_mnemonics
 from isa_db.isa.summaries import Summary, summary_of
 from isa_db.isa.traps import Trap, traps_of
+from isa_db.reference.hardware.modifiers import PAIRING
 from isa_db.reference.hazards import HazardLine
 from isa_db.reference.viewpoint import Viewpoint
 
@@ -40,6 +41,8 @@ class Explanation(NamedTuple):
     commuted: str | None = None  # the other mnemonic that does the same with its sources swapped
     conventions: frozenset[Convention] = frozenset()
     no_formula: str | None = None  # why
+    modifiers: tuple[tuple[str, str], ...] = ()  # each keyword, and what it does here
+    structures: tuple[str, ...] = ()  # the descriptors that it reads
 
     def paragraphs(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """What follows the summary, in words: labels, each with its lines."""
@@ -51,6 +54,9 @@ class Explanation(NamedTuple):
             "Data types": [", ".join(each.name for each in self.data_types)] if self.data_types else [],
             "Matrix": _matrix_lines(self.matrix) if self.matrix else [],
             "Registers": [_access_line(each) for each in self.accesses if each.effect in _ACCESS_TEXTS],
+            "Reads": [f"a {name} descriptor; `isadb show {name}` has its fields" for name in self.structures],
+            "Modifiers": [f"{name}: {effect}" for name, effect in self.modifiers if name != PAIRING],
+            "Pairing": [effect for name, effect in self.modifiers if name == PAIRING],
             "Counters": _counter_lines(self.counters),
             "Beware": [trap.text for trap in self.traps],
         }

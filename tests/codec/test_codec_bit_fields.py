@@ -76,7 +76,7 @@ def test_a_page_leaves_open_what_the_records_of_a_form_differ_in(isadb, name, gp
 def test_explain_names_each_cache_bit(isadb):
     lines = isadb("encode", "--gpu", "gfx942", "global_load_dword v1, v[2:3], off sc1", "--explain").stdout
     rows = [line.split() for line in lines.splitlines()]
-    assert ["25", "sc1", "1", "sc1"] in rows
+    assert ["25", "sc1", "1", "Device", "scope:"] in [row[:5] for row in rows]
     assert ["16", "sc0", "0", "not", "set"] in rows
 
 

@@ -8,8 +8,11 @@ from isa_db.codec.constants import LITERAL, LITERAL64, inline_constants
 from isa_db.isa.definitions import class_members, counter_kinds, symbol_kinds
 from isa_db.isa.formulas import lane_controls
 from isa_db.isa.machine import Machine, RealEntry
+from isa_db.isa.modifiers import modifier_effects
+from isa_db.isa.structures import structures
 from isa_db.reference.export import ordered_entries
 from isa_db.reference.export.printing import Printing
+from isa_db.reference.hardware.structures import structure_term
 from isa_db.reference.records import Describer
 from isa_db.reference.terms import register_ranges
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
@@ -64,6 +67,12 @@ def export_document(views: Viewpoints) -> dict[str, Any]:
             for kind in symbol_kinds(catalog)
             if (names := machine.names[kind]).values
         },
+        "structures": [
+            structure_term(catalog, [view.configuration], name)._asdict()
+            for name in structures(catalog, view.configuration)
+        ],
+        "modifier_effects": [each._asdict() for each in modifier_effects(catalog, view.configuration)],
+        "limits": dict(machine.limits),
         "parts": {
             kind: {name: bits.mask for name, bits in parts.items()}
             for kind in counter_kinds(catalog)

@@ -91,6 +91,8 @@ def written_effects(catalog: Catalog, configuration: Configuration, instruction:
         if (is_set or (is_control and not each.symbol)) and (not each.beside or settings.has(each.beside)):
             text = _NUMBER.sub(str(settings.number(each.modifier)), each.effect)
             found.setdefault(_DPP_CONTROL if is_control else each.modifier, text)
+    if instruction.second_mnemonic:
+        found |= general_effects(catalog, configuration, mnemonic, [PAIRING])
     for keyword, meaning in modifier_meanings(catalog, mnemonic, configuration).items():
         if settings.is_given(keyword):
             found[keyword] = f"{meaning[0].upper()}{meaning[1:]}."

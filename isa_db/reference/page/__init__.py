@@ -19,6 +19,7 @@ from isa_db.isa.summaries import Meaning, Summary, meanings_of
 from isa_db.reference.explanation import Explanation, explain
 from isa_db.reference.finding import Found
 from isa_db.reference.page.forms import is_varied
+from isa_db.reference.page.hardware import descriptors_read, explained_modifiers
 from isa_db.reference.page.history import Era, History
 from isa_db.reference.page.usage import Usage, mixes_operations, usage_of
 from isa_db.reference.viewpoint import Viewpoint
@@ -64,6 +65,10 @@ class Pages:
             types = {each.name: each for entry in entries for each in data_types_of(catalog, entry)}
             summary = None if mixes_operations(catalog, entries) else explanation.summary
             explanation = explanation._replace(summary=summary, data_types=tuple(types.values()))
+        if view and mnemonic:
+            explanation = explanation._replace(
+                modifiers=explained_modifiers(view, mnemonic, entries), structures=descriptors_read(view, entries[0])
+            )
         reals = [real for entry in entries for real in lookup.real_records(catalog, entry)] if is_pseudo else []
         pseudos = [entry.pseudo for entry in entries if entry.pseudo and found.is_record]
         is_timed = explanation.matrix and explanation.matrix.cycles  # by the manual, which is better than LLVM's model
