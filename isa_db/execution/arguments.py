@@ -103,9 +103,16 @@ class Arguments:
         if _size_of(given) == argument.size and not isinstance(given, np.generic):
             address = 0 if given is None else self._buffer(position, argument, given).base
             return address.to_bytes(_POINTER, "little")
-        if given is not None and given.nbytes == argument.size:  # An array stands for a structure or a vector.
+        is_value = isinstance(given, np.generic) or argument.size not in (1, 2, 4)  # An array may be a structure.
+        if given is not None and given.nbytes == argument.size and is_value:
             return given.tobytes()
-        kind = "null" if given is None else "a buffer" if given.ndim else f"a value of {given.nbytes} bytes"
+        kind = (
+            "null"
+            if given is None
+            else "a buffer"
+            if isinstance(given, np.ndarray)
+            else f"a value of {given.nbytes} bytes"
+        )
         raise refusal(self._kernel, f"argument {position} must be {_describe(argument)}, not {kind}")
 
     def _buffer(self, position: int, argument: Argument, array: Array) -> Region:

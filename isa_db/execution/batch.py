@@ -117,13 +117,13 @@ class Batch:
             if name in SCALAR_ROWS:
                 self.scalars[SCALAR_ROWS[name], :, 0] = word
             else:
-                self.vectors[int(name.removeprefix("v"))] = word
+                self.vectors[int(name.removeprefix("v"))].reshape(self.groups, -1, self.lanes)[:] = word
 
     def _values(self) -> dict[str, Array | int]:
-        """By the names of the view `initial_registers`. Each is one number, or has one for each wave or lane."""
+        """By the names of `initial_registers`: a number, or one for each wave, or each lane of a workgroup."""
         launch = self.launch
         group, wave = np.divmod(np.arange(self.count, dtype=np.uint64), np.uint64(launch.waves_per_group))
-        threads = wave[:, None] * self.lanes + np.arange(self.lanes, dtype=np.uint64)
+        threads = np.arange(launch.waves_per_group * self.lanes, dtype=np.uint64).reshape(-1, self.lanes)
         is_active = threads < prod(launch.threads)
         start = 4 * launch.kernel.descriptor.values.get("user_sgpr_kernarg_preload_offset", 0)
         return {
@@ -144,7 +144,7 @@ class Batch:
             "wave_id": wave,
             "is_first_wave": (wave == 0).astype(np.uint64),
             "has_workgroup_id_yz": 1,
-            "active_lanes": (is_active << np.arange(self.lanes, dtype=np.uint64)).sum(axis=1, dtype=np.uint64),
+            "active_lanes": (is_active << threads[0]).sum(axis=1, dtype=np.uint64)[wave],
         }
 
     def _flat_scratch_init(self) -> int:

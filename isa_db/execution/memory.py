@@ -71,6 +71,10 @@ class Memory:
         """With the same regions, but no watchers."""
         return cls(other.space, other.lds, other.lds_size, other.scratch, other.scratch_size)
 
+    def takes_at_once(self, are_alike: bool) -> bool:
+        """Whether to make one access of neighbouring words, given whether the same lanes want them all."""
+        return are_alike
+
     def load(self, waves: Waves, request: Request, address: Array, mask: Array | None) -> Array:
         """Gives an array of waves, lanes and words. What is narrower than a word is not widened."""
         shape = waves.shape_of(request.is_scalar)

@@ -18,6 +18,7 @@ from isa_db.execution.report import RunError, RunReport, TracedInstruction
 from isa_db.execution.scheduler import Observer, Scheduler
 
 _MOST_FINDINGS = 100
+_LARGE_BLOCK = 30 << 20
 _QUIET_SECONDS, _SECONDS_BETWEEN_NEWS = 3.0, 0.2
 
 
@@ -90,6 +91,8 @@ class Runner:
 
     def _run_batches(self, observers: list[Observer]) -> bool:
         launch, clock = self._launch, 0
+        # Once glibc has freed a block this large, it keeps the memory of smaller ones, and spares them page faults.
+        np.empty(_LARGE_BLOCK, np.uint8)
         entry = launch.image.entry, initial_mode(launch)
         for self._first_group in range(0, prod(launch.groups), launch.groups_per_batch):
             batch = Batch(launch, self._first_group)

@@ -120,29 +120,27 @@ class Scheduler:
             _join(self._waiting, (step.next_address, mode), waves.indexes)
             self._batch.barriers.has_opened = True
             return None
-        targets, modes, waves.targets = waves.targets, waves.modes, None
-        parts = [
-            ((address, own_mode), indexes)
-            for address, some in _parts(targets, step.next_address, np.arange(waves.count))
-            for own_mode, indexes in _parts(modes, mode, some)
-        ]
-        loops = any(address <= step.address for (address, _), _ in parts)
-        is_over = loops and (self._has_polled or self._batch.time - self._turn_start > _LONGEST_TURN)
-        if is_over:
-            self._turn_start, self._has_polled = self._batch.time, False
-        (address, own_mode), _ = parts[0]
-        is_alone = not (self._ready or self._resting or self._batch.barriers.has_opened)
-        if len(parts) == 1 and own_mode == mode and (is_alone or address == step.next_address):
-            waves.modes = None
-            return address if self._batch.launch.image.locate(address) else self._lost(address)
-        for place, rows in parts:
-            if self._batch.launch.image.locate(place[0]) is None:
-                self._lost(place[0])
-            _join(self._resting if is_over and place[0] <= step.address else self._ready, place, waves.indexes[rows])
+        targets, waves.targets = waves.targets, None
+        if waves.modes is None and (address := _shared(targets, step.next_address)) is not None:
+            is_alone = not (self._ready or self._resting or self._batch.barriers.has_opened)
+            if address == step.next_address or (is_alone and address in self._program.by_mode[mode]):
+                return address
+        self._part(step, mode, waves, targets)
         return None
 
-    def _lost(self, address: int) -> int:
-        raise Fault(Rule.BOUNDS, f"goes on at {address:#x}, where there is no code")
+    def _part(self, step: Step, mode: int, waves: Waves, targets: Array | None) -> None:
+        for address, some in _parts(targets, step.next_address, np.arange(waves.count)):
+            if self._batch.launch.image.locate(address) is None:
+                raise Fault(
+                    Rule.BOUNDS, f"goes on at {address:#x}, where there is no code", int(waves.indexes[some[0]])
+                )
+            is_over = address <= step.address and (
+                self._has_polled or self._batch.time - self._turn_start > _LONGEST_TURN
+            )
+            if is_over:
+                self._turn_start, self._has_polled = self._batch.time, False
+            for own_mode, rows in _parts(waves.modes, mode, some):
+                _join(self._resting if is_over else self._ready, (address, own_mode), waves.indexes[rows])
 
     def _release(self) -> None:
         barriers = self._batch.barriers
@@ -188,3 +186,11 @@ def _parts(values: Array | None, usual: int, rows: Array) -> Iterator[tuple[int,
         yield int(own[0]), rows[~differs]
         own, rows = own[differs], rows[differs]
     yield int(own[0]), rows
+
+
+def _shared(values: Array | None, usual: int) -> int | None:
+    """The value that all waves have, if they agree."""
+    if values is None:
+        return usual
+    first: int = values.item(0)
+    return first if values.size == 1 or (values == first).all() else None

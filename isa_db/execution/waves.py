@@ -21,6 +21,7 @@ SCALAR_NAMES = (*(f"s{number}" for number in range(SGPRS)), *(f"ttmp{number}" fo
 SCALAR_ROWS = {name: row for row, name in enumerate(SCALAR_NAMES)}
 EXEC = SCALAR_ROWS["exec_lo"]
 
+_ALL_LANES = 0xFFFFFFFF
 _WORKGROUP_BARRIER, _CLUSTER_BARRIER = -1, -3
 
 
@@ -68,8 +69,8 @@ class Waves:
     def active(self) -> Array | None:
         """None if every lane is."""
         if not self._active:
-            bits = unpack_lanes(*(self.scalar(EXEC, index) for index in range(self.lanes // WORD)))
-            self._active.append(None if bits.all() else bits)
+            words = self._scalars[EXEC : EXEC + self.lanes // WORD, self.rows]
+            self._active.append(None if words.min() == _ALL_LANES else unpack_lanes(*words))
         return self._active[0]
 
     def forget_active(self) -> None:

@@ -56,10 +56,11 @@ constant uint primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
 constant uint squares[] = {0, 1, 4, 9, 16, 25, 36, 49};
 constant uint *global tables[] = {primes, squares};
 
-// Two functions, since LLVM 22 asks for a growing stack only if recursion passes through another.
-__attribute__((noinline)) uint sum_of_last_two(uint n);
-__attribute__((noinline)) uint fibonacci(uint n) { return n < 2 ? n : sum_of_last_two(n); }
-uint sum_of_last_two(uint n) { return fibonacci(n - 1) + fibonacci(n - 2); }
+__attribute__((noinline)) static uint fibonacci(uint n) {
+    private uint *row = __builtin_alloca(4 * (n + 2));
+    for (uint i = 0; i <= n; i++) row[i] = i < 2 ? i : row[i - 1] + row[i - 2];
+    return row[n];
+}
 __attribute__((noinline)) static void add_to(uint *anywhere, uint value) { *anywhere += value; }
 
 kernel void pointers(global uint *out) {

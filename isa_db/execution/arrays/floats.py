@@ -240,11 +240,14 @@ def _fused(value: Expression) -> _Way | None:
     smallest = np.finfo(np.float32).smallest_normal
 
     def way(leaves: Leaves) -> tuple[Array, Any]:
-        total = a(leaves) * b(leaves) + c(leaves)
+        product, addend = a(leaves) * b(leaves), c(leaves)
+        total = product + addend
         result = total.astype(np.float32)
-        is_tie = total.view(np.uint64).astype(np.uint32) & (2 * _HALFWAY - 1) == _HALFWAY
-        is_normal = np.abs(result) > smallest
-        return result.view(np.uint32), is_tie if is_normal.all() else is_tie | (~is_normal & (total != 0))
+        doubt = total.view(np.uint64).astype(np.uint32) & (2 * _HALFWAY - 1) == _HALFWAY
+        doubt |= ~(np.abs(result) > smallest)
+        if doubt.any():  # Nothing goes wrong where the sum is exact.
+            doubt &= (total - product != addend) | (total - addend != product)
+        return result.view(np.uint32), doubt
 
     return way
 

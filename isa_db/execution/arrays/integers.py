@@ -28,12 +28,13 @@ _SIGNED: dict[int, Any] = {WORD: np.int32, DOUBLE: np.int64, _UNLIMITED: object}
 class Integer:
     """`make` gives the value modulo 2 to the power of a width, in the unsigned type of that width."""
 
-    __slots__ = ("_made", "_make", "greatest", "least", "terms", "truth")
+    __slots__ = ("_made", "_make", "greatest", "least", "sums", "terms", "truth")
 
     def __init__(self, least: int, greatest: int, make: Callable[[int], Deferred]) -> None:
         self.least = least
         self.greatest = greatest
         self.terms: tuple[Any, ...] = ()  # the operator and its operands, where a later step can use them
+        self.sums: dict[Integer, Integer] = {}  # with others
         self.truth: Deferred = None  # as an array of bool, once there is one
         self._make = make
         self._made: dict[int, Deferred] = {}
@@ -148,8 +149,29 @@ def _ring(function: np.ufunc, a: Whole, b: Whole, least: int, greatest: int) -> 
 def add(a: Whole, b: Whole) -> Whole:
     if a == 0 or b == 0:
         return b if a == 0 else a
-    (a_least, a_greatest), (b_least, b_greatest) = bounds(a), bounds(b)
-    return _ring(np.add, a, b, a_least + b_least, a_greatest + b_greatest)
+    (a_start, a_offset), (b_start, b_offset) = split_offset(a), split_offset(b)
+    if a_start is None or b_start is None:
+        start = a_start or b_start
+    elif (start := a_start.sums.get(b_start)) is None:
+        start = a_start.sums[b_start] = _sum(a_start, b_start)
+    offset = a_offset + b_offset
+    return offset if start is None else _sum(start, offset) if offset else start
+
+
+def _sum(a: Integer, b: Whole) -> Integer:
+    least, greatest = bounds(b)
+    total = _ring(np.add, a, b, a.least + least, a.greatest + greatest)
+    assert isinstance(total, Integer)
+    return total
+
+
+def split_offset(number: Whole) -> tuple[Integer | None, int]:
+    """A sum keeps its constant outermost, so that neighbouring addresses are seen to share their start."""
+    if isinstance(number, int):
+        return None, number
+    if number.terms and number.terms[0] is np.add and isinstance(number.terms[2], int):
+        return number.terms[1], number.terms[2]
+    return number, 0
 
 
 def subtract(a: Whole, b: Whole) -> Whole:
@@ -299,6 +321,9 @@ COMPARISONS: dict[Callable[[Any, Any], Any], np.ufunc] = {
 def compare(test: Callable[[Any, Any], Any], a: Whole, b: Whole) -> Whole:
     (a_least, a_greatest), (b_least, b_greatest) = bounds(a), bounds(b)
     lowest, highest = a_least - b_greatest, a_greatest - b_least
+    start, offset = split_offset(a)
+    if start and offset and test in (operator.lt, operator.le) and _width_of(a_least, a_greatest) != WORD:
+        return compare(test, start, subtract(b, offset))  # A bound is seldom an array of lanes, as an address is.
     outcomes = {test(difference, 0) for difference in (lowest, highest, min(max(lowest, 0), highest))}
     if len(outcomes) == 1:
         return int(outcomes.pop())

@@ -9,7 +9,7 @@ from isa_db.execution import atomics
 from isa_db.execution.arrays import integers
 from isa_db.execution.arrays.graph import Array, Deferred, Node, Routine, call, parameter
 from isa_db.execution.arrays.integers import DOUBLE, WORD, Whole
-from isa_db.execution.memory import Request
+from isa_db.execution.memory import WORD_BYTES, Request
 from isa_db.execution.waves import Waves
 from isa_db.semantics.notation.types import FormulaError
 
@@ -49,6 +49,50 @@ def _update(waves: Waves, *arguments: Deferred) -> Array:
 def load(waves: Node, request: Request, address: Whole, mask: Deferred) -> tuple[Node, list[Whole]]:
     effect = call(_load, waves, request, _address(request, address), mask)
     return effect, _words_of(effect, request)
+
+
+def are_neighbours(addresses: Sequence[Whole], size: int) -> bool:
+    start, first = integers.split_offset(addresses[0])
+    parts = map(integers.split_offset, addresses)
+    return all(own is start and offset == first + size * index for index, (own, offset) in enumerate(parts))
+
+
+def load_each_word(
+    waves: Node, request: Request, address: Whole, masks: Sequence[Deferred]
+) -> tuple[Node, list[Whole]]:
+    """Neighbouring words that are checked one by one. They nearly always fare alike, and then are one access."""
+    effect = call(_load_each_word, waves, request, _address(request, address), *masks)
+    return effect, _words_of(effect, request)
+
+
+def store_each_word(
+    waves: Node, request: Request, address: Whole, masks: Sequence[Deferred], words: Sequence[Whole]
+) -> Node:
+    arrays = (integers.wrapped(word, WORD) for word in words)
+    return Node(_store_each_word, (waves, request, _address(request, address), *masks, *arrays))
+
+
+def _are_alike(masks: Sequence[Array | None]) -> bool:
+    first = masks[0]
+    return all(mask is first or (mask is not None and first is not None and (mask == first).all()) for mask in masks)
+
+
+def _load_each_word(waves: Waves, request: Request, address: Array, *masks: Array | None) -> Array:
+    memory, one = waves.batch.memory, request._replace(size=WORD_BYTES)
+    if memory.takes_at_once(_are_alike(masks)):
+        return memory.load(waves, request, address, masks[0])
+    words = [memory.load(waves, one, address + WORD_BYTES * index, mask) for index, mask in enumerate(masks)]
+    return np.concatenate(words, axis=2)
+
+
+def _store_each_word(waves: Waves, request: Request, address: Array, *rest: Deferred) -> None:
+    memory, one = waves.batch.memory, request._replace(size=WORD_BYTES)
+    masks, words = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+    if memory.takes_at_once(_are_alike(masks)):
+        memory.store(waves, request, address, masks[0], *words)
+        return
+    for index, (mask, word) in enumerate(zip(masks, words, strict=True)):
+        memory.store(waves, one, address + WORD_BYTES * index, mask, word)
 
 
 def store(waves: Node, request: Request, address: Whole, mask: Deferred, words: Sequence[Whole]) -> Node:

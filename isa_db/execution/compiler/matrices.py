@@ -1,7 +1,7 @@
 """A matrix instruction as a gather by the layouts' rows, one batched product in float64, and a scatter."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +52,13 @@ def _places(layouts: list[MatrixLayout], matrix: Matrix, type_name: str | None =
     fitting = [each for each in layouts if each.rule.matrix is matrix and type_name in (None, each.rule.type)]
     if not fitting:
         raise FormulaError(f"its matrix {matrix} has no such layout")
-    layout = fitting[0]
+    return _places_of(fitting[0])
+
+
+@lru_cache(256)
+def _places_of(layout: MatrixLayout) -> tuple[_Places, Array]:
     rows = np.array([(*place[1:5], WORD * place.register + place.lsb) for place in layout.places()])
-    shape = layout.instruction.blocks, *layout.instruction.size_of(matrix)
+    shape = layout.instruction.blocks, *layout.instruction.size_of(layout.rule.matrix)
     first = rows[:: layout.copies]
     return _Places(first[:, 3].reshape(shape), first[:, 4].reshape(shape), layout.rule.stride), rows
 

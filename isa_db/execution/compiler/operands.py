@@ -201,8 +201,7 @@ class Operands:
         return values.clamped(result.bits, element, mode.dx10_clamp) if destination.clamps else result.bits
 
     def _rounded(self, number: Value, type_: FloatType) -> Float:
-        if self._setting.float_mode.saturates(type_):
-            number = self._arithmetic.within_range(number, type_)
+        number = self._arithmetic.limit(number, type_, self._setting.float_mode, self._operation.conventions)
         return Float(self._arithmetic.to_bits(number, type_), type_)
 
 

@@ -28,7 +28,7 @@ class WaveTracer(Tracer):
 
     def __init__(self, machine: Machine, operation: Operation, nodes: RegisterNodes, setting: Setting) -> None:
         self._names = Operands(operation, nodes, setting)
-        super().__init__(self._names, setting.float_mode.ieee)
+        super().__init__(self._names, setting.float_mode, operation.conventions)
         self._machine = machine
         self._operation = operation
         self._nodes = nodes
@@ -83,7 +83,7 @@ class WaveTracer(Tracer):
     def matmul(self, a: ast.expr, b: ast.expr, c: ast.expr, **options: ast.expr) -> Value:
         positions = self._integer(options["index"]) if "index" in options else 0
         types = [self._type(options[name]).name if name in options else None for name in ("a_type", "b_type")]
-        operands = [self._list(a), self._list(b), self._list(c)]
+        operands = [listed(self.value(matrix)) for matrix in (a, b, c)]
         return matrices.multiply(
             self._nodes.waves, self._operation.layouts, operands, types, positions, self.arithmetic
         )
@@ -98,7 +98,13 @@ class WaveTracer(Tracer):
     ) -> Value:
         element, length, numbers = self._type(type_), integer(self.value(count)) if count else 1, []
         request = self._request(Use.LOAD, space, element.width * length)
-        for start, is_allowed in self._places(address, where):
+        places = self._places(address, where)
+        if masks := self._masks_of_neighbours(places, request):
+            whole = request._replace(size=request.size * len(places))
+            effect, loaded = accesses.load_each_word(self._nodes.waves, whole, places[0][0], masks)
+            self._nodes.effects.append(effect)
+            return Packed(loaded, element, length * len(places))
+        for start, is_allowed in places:
             words: list[Whole] = []
             if is_allowed != 0:
                 effect, words = accesses.load(self._nodes.waves, request, start, self._mask(is_allowed))
@@ -114,6 +120,10 @@ class WaveTracer(Tracer):
         element, places, numbers = self._type(type_), self._places(address, where), listed(self.value(value))
         length = len(numbers) // len(places)
         request = self._request(Use.STORE, space, element.width * length)
+        if masks := self._masks_of_neighbours(places, request):
+            whole, words = request._replace(size=request.size * len(places)), self._regrouped(numbers, element, WORD)
+            self._nodes.effects.append(accesses.store_each_word(self._nodes.waves, whole, places[0][0], masks, words))
+            return
         for index, (start, is_allowed) in enumerate(places):
             words = self._regrouped(numbers[index * length : (index + 1) * length], element, WORD)
             self._nodes.effects.append(accesses.store(self._nodes.waves, request, start, self._mask(is_allowed), words))
@@ -196,6 +206,12 @@ class WaveTracer(Tracer):
         return (
             self._names.active if condition == 1 else call(accesses.both, self._names.active, integers.truth(condition))
         )
+
+    def _masks_of_neighbours(self, places: list[tuple[Whole, Whole]], request: Request) -> list[Deferred]:
+        """Empty unless the places are several words in a row."""
+        addresses = [address for address, _ in places]
+        is_row = len(places) > 1 and request.size == WORD // 8 and accesses.are_neighbours(addresses, request.size)
+        return [self._mask(is_allowed) for _, is_allowed in places] if is_row else []
 
     def _request(self, use: Use, space: ast.Name, width: int) -> Request:
         if width not in (8, 16) and width % WORD:

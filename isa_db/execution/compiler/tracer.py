@@ -1,7 +1,7 @@
 """Works through a formula as the exact interpreter does, where some values are not known until it runs."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial, reduce
 
@@ -11,20 +11,24 @@ from isa_db.execution.arrays.graph import Deferred
 from isa_db.execution.arrays.integers import Whole
 from isa_db.execution.compiler import values
 from isa_db.execution.compiler.values import Arithmetic, Packed, Value, each, is_pending, whole_number
-from isa_db.semantics.notation.functions import OF_NUMBERS
-from isa_db.semantics.notation.interpreter import Bindings, Interpreter
-from isa_db.semantics.notation.types import FormulaError, integer, scalar_type
+from isa_db.isa.formulas import Convention
+from isa_db.semantics.binding.mode import FloatMode
+from isa_db.semantics.notation.functions import LONGEST_LIST, OF_NUMBERS, bounded
+from isa_db.semantics.notation.interpreter import MOST_STEPS, Bindings, Interpreter
+from isa_db.semantics.notation.types import FloatType, FormulaError, integer, scalar_type
 
+_ROUNDING = "to_bits", "stochastic"
 _WITHOUT_IEEE = {"minnum": "min", "maxnum": "max"}
 
 
 class Tracer(Interpreter):
     """Both arms of a condition that differs by lane are worked out, and `guard` says where the present one counts."""
 
-    def __init__(self, operands: Bindings, is_ieee: bool = True) -> None:
+    def __init__(self, operands: Bindings, mode: FloatMode, conventions: Collection[Convention]) -> None:
         super().__init__(operands)
         self.guard: Whole = 1
-        self._is_ieee = is_ieee
+        self._mode = mode
+        self._conventions = conventions
 
     def wanted(self) -> Deferred:
         """The lanes whose results matter, or None for all."""
@@ -40,6 +44,15 @@ class Tracer(Interpreter):
 
     def truth(self, node: ast.expr) -> Whole:
         return self.arithmetic.truth(self.value(node))
+
+    def _argument(self, node: ast.expr) -> Value:
+        """The interpreter would copy a list, and lose what it knows of where its elements lie."""
+        value = self._evaluate(node)
+        size = len(value) if isinstance(value, list) else 1
+        self._steps += size or 1
+        if self._steps > MOST_STEPS or size > LONGEST_LIST:
+            raise FormulaError("it takes too many steps, or makes too long a list")
+        return bounded(value) if type(value) is int else value
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
@@ -106,7 +119,7 @@ class Tracer(Interpreter):
 
     def _call(self, name: str, arguments: list[ast.expr]) -> Value:
         arithmetic = self.arithmetic
-        name = name if self._is_ieee else _WITHOUT_IEEE.get(name, name)
+        name = name if self._mode.ieee else _WITHOUT_IEEE.get(name, name)
         match name, arguments:
             case "sum", [terms]:
                 return reduce(partial(arithmetic.apply, ast.Add), self._terms(terms) or [0])
@@ -115,8 +128,12 @@ class Tracer(Interpreter):
             case "unpack", [words, type_, count]:
                 kind: Value = self._argument(type_)
                 return Packed(list(map(whole_number, self._list(words))), kind, integer(self.value(count)))
+        if name not in OF_NUMBERS and not scalar_type(name):
+            return super()._evaluate(ast.Call(ast.Name(name), arguments, []))
+        first, *rest = map(self._argument, arguments)
+        type_ = rest[-1] if name in _ROUNDING else scalar_type(name)
+        if isinstance(type_, FloatType) and self._mode.saturates(type_):
+            first = each(lambda number: arithmetic.limit(number, type_, self._mode, self._conventions), first)
         if name in OF_NUMBERS:
-            return each(partial(arithmetic.apply, name), *map(self._argument, arguments))
-        if found := scalar_type(name):
-            return each(partial(arithmetic.convert, found), *map(self._argument, arguments))
-        return super()._evaluate(ast.Call(ast.Name(name), arguments, []))
+            return each(partial(arithmetic.apply, name), first, *rest)
+        return each(partial(arithmetic.convert, type_), first, *rest)

@@ -5,8 +5,7 @@ What is known while compiling is an ordinary number, and goes through the exact 
 
 import ast
 import operator
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -14,9 +13,11 @@ from isa_db.execution.arrays import floats, formats, integers
 from isa_db.execution.arrays.floats import Expression, Float, Rounding
 from isa_db.execution.arrays.integers import WORD, Integer, Whole
 from isa_db.isa.bits import ones
+from isa_db.isa.formulas import Convention
+from isa_db.semantics.binding.mode import FloatMode
 from isa_db.semantics.notation.functions import OF_NUMBERS
 from isa_db.semantics.notation.interpreter import OPERATORS
-from isa_db.semantics.notation.reals import Real
+from isa_db.semantics.notation.reals import INFINITY, Real
 from isa_db.semantics.notation.types import FloatType, FormulaError, IntegerType, ScalarType, Specials
 
 Value = Any
@@ -220,11 +221,16 @@ class Arithmetic:
         least, greatest = (type_.saturate(sign << type_.width) for sign in (-1, 1))
         return integers.least_of(integers.greatest_of(value, least), greatest)
 
-    def within_range(self, value: Value, type_: FloatType) -> Value:
-        """A finite value that is too large becomes the largest."""
-        largest = replace(type_.largest, stored=None)
-        held = self.apply("minimum", self.apply("maximum", value, -largest), largest)
-        return select(self.truth(self.apply("isfinite", value)), held, value)
+    def limit(self, value: Value, type_: FloatType, mode: FloatMode, conventions: Collection[Convention]) -> Value:
+        """As `FloatMode.limit`, which is asked what becomes of an infinity."""
+        if not is_pending(value):
+            return mode.limit(Real.of(value), type_, conventions) if mode.saturates(type_) else value
+        if not mode.saturates(type_):
+            return value
+        held = self.apply("minimum", self.apply("maximum", value, -type_.largest), type_.largest)
+        if mode.limit(INFINITY, type_, conventions).is_infinite:
+            return select(self.truth(self.apply("isfinite", value)), held, value)
+        return select(self.truth(self.apply("isnan", value)), value, held)
 
 
 def clamped(bits: Whole, type_: FloatType, zeroes_nan: bool) -> Whole:

@@ -42,6 +42,11 @@ class _RecordingMemory(Memory):
 
     calls: deque[_Call]
     updates: deque[tuple[Sequence[Array], Array]]
+    took_at_once = False
+
+    def takes_at_once(self, are_alike: bool) -> bool:
+        self.took_at_once = are_alike
+        return are_alike
 
     def _accesses(
         self, waves: Waves, request: Request, address: Array, mask: Array | None, rows: Array | None
@@ -61,6 +66,9 @@ class _TwinMemory(Memory):
     first: _RecordingMemory
     differs: Callable[[str, Array, int], None]  # what does, in which lanes, and how many of them a wave has
     visit: Callable[[Request, Access, Access, Array | None, Array | None], None]
+
+    def takes_at_once(self, are_alike: bool) -> bool:
+        return self.first.took_at_once
 
     def _accesses(
         self, waves: Waves, request: Request, address: Array, mask: Array | None, rows: Array | None
