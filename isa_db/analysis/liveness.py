@@ -138,8 +138,8 @@ def _inputs(routine: Routine) -> int:
     """The registers that hold a value which the routine did not write: the dispatch's, a caller's or a callee's."""
     if routine.graph.exits:
         return _COUNTED
-    if routine.declaration:
-        return registers_of(_initial_values(routine))
+    if values := _initial_values(routine):
+        return registers_of(values)
     return reduce(or_, (read for _, read in first_reads(routine, _COUNTED, on_every_path=False)), 0)
 
 

@@ -12,6 +12,7 @@ from isa_db.analysis.steps import Step
 from isa_db.codec.codec import Codec
 from isa_db.errors import EncodeError
 from isa_db.isa.gpus import resolve_gpu
+from isa_db.isa.manuals import missing_manual
 from isa_db.isa.memo import Memo
 from isa_db.isa.renames import Kin
 from isa_db.isa.replacements import is_exactly_replaced, replacement_of
@@ -48,16 +49,22 @@ def grouped(uses: Iterable[Finding]) -> Iterator[Finding]:
 
 class Port:
     def __init__(self, origin: Codec, to: str) -> None:
-        self._origin = origin
-        self._catalog = catalog = origin.machine.catalog
+        catalog = origin.machine.catalog.releases[-1]
         modes = resolve_gpu(catalog.table_set, to).modes
         wave = origin.wave if any(mode.wave == origin.wave for mode in modes) else None
         self.target = Codec(catalog, to, wave=wave)
+        # Facts are compared within one release, and only the newest may have both GPUs.
+        if newer := self.target.machine.catalog.table_set.id != origin.machine.catalog.table_set.id:
+            origin = Codec(catalog, origin.gpu, wave=origin.wave, newer=True)
+            self.target = Codec(catalog, to, wave=wave, newer=True)
+        self._origin = origin
+        self._catalog = origin.machine.catalog
+        self._no_manual = missing_manual(catalog, self.target.gpu)
         self._codecs = [self.target]
         # Either spelling of 16-bit registers will do, as the assembler can be told which to take.
         if len({mode.true16 for mode in modes}) > 1:
             sign = "-" if self.target.machine.configuration.true16 else "+"
-            self._codecs.append(Codec(catalog, to, f"{sign}real-true16", wave))
+            self._codecs.append(Codec(catalog, to, f"{sign}real-true16", wave, newer))
         self._start = StartPort(origin, self.target, False if ":xnack-" in to.lower() else None)
         self._names = Memo(self._name_there)
         self._changes = Memo(self._changes_of)
@@ -66,6 +73,10 @@ class Port:
 
     def check(self, routine: Routine) -> Iterator[Finding]:
         """One for each use."""
+        if self._no_manual:
+            message = f"what {self.target.gpu} does differently is not known: {self._no_manual}"
+            place, gpu = routine.place(0), routine.codec.gpu
+            yield Finding(RuleName.PORT, Severity.WARNING, message, None, routine.name, gpu, place)
         yield from self._start.check(routine)
         for index in routine.graph.live_indices():
             step = routine.steps[index]

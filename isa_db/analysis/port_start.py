@@ -36,6 +36,8 @@ class StartPort:
         if declaration := routine.declaration:
             stated = _directives(declaration)
             yield from self._descriptor_findings(routine, declaration, stated)
+            if not self._after:  # how a wave starts there is not known
+                return
             fields = self._layout.fields
             defaults = {name: each.default_value or 0 for name, each in fields.items() if name != USER_SGPR_COUNT}
             before = initial_values(self._before, declaration.descriptor.values)

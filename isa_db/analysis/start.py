@@ -60,7 +60,7 @@ class UnsetRule:
 
     def check(self, routine: Routine) -> Iterator[Finding]:
         """Once for each register. Only a descriptor tells what is set at the start."""
-        if not routine.declaration or Effect.INDEXES_REGISTERS in routine.effects:
+        if not routine.declaration or not self._rules or Effect.INDEXES_REGISTERS in routine.effects:
             return
         values = initial_values(self._rules, routine.declaration.descriptor.values)
         # LLVM adds the wave's offset to these even in a kernel that has no scratch, and so is not given it.

@@ -135,3 +135,9 @@ def test_live_registers(isadb):
     assert [each["line"] for each in listing["instructions"] if each["is_peak"]] == [8, 9]
     assert (listing["peak"], listing["never_used"]) == ({"vgprs": 3, "agprs": 0, "sgprs": 3}, "v[3:7], s2")
     assert "free at peak  v[3:7], s[0:2] (at line 8)" in isadb("kernels", "-", "--annotate", stdin=text).stdout
+
+
+def test_porting_to_a_gpu_that_only_the_newer_release_has(found):
+    unknown, renamed = found(kernel("ds_write_b32 v0, v0", "gfx1030", WAVE64), "port", to="gfx1310")
+    assert "is not known" in unknown
+    assert "calls it ds_store_b32" in renamed
