@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _LISTED_CHANGES = 30  # more are grouped by kind
 _LISTED_KINDS = 25
+_FIRST_TABLES = ("processors", "mnemonics")  # what most readers look for, before thousands of records
 _LISTED_RECORDS = 60
 _EXAMPLES = 3
 _NUMBERS = {"opcodes": "opcode", "opcode": "opcode", "sched_class": "scheduling class"}
@@ -55,7 +56,7 @@ def command(
     Examples:
       isadb diff gfx942 gfx950
       isadb diff rdna3 rdna4 --format json
-      isadb diff --sources llvm-22 my-fork --db my.db
+      isadb diff --sources llvm-23 my-fork --db my.db
     """
     if sources and (source or mattr or wave):
         raise typer.BadParameter("it takes no --source, --mattr or --wave", param_hint="'--sources'")
@@ -143,9 +144,9 @@ def _report_sources(diff: SourceDiff, title: str, format: PageFormat) -> None:
     if diff.renumbered:
         counts.append(f"{diff.renumbered:,} renumbered")
     print(f"{bold(title)}: {', '.join(counts)}")
-    _print_table(diff.records, "")
-    for name, table in diff.tables.items():
-        _print_table(table, f" {name.replace('_', ' ')}")
+    tables = {name: diff.tables[name] for name in _FIRST_TABLES if name in diff.tables} | {"": diff.records}
+    for name, table in (tables | diff.tables).items():
+        _print_table(table, f" {name.replace('_', ' ')}".rstrip())
 
 
 def _print_table(diff: TableDiff, noun: str) -> None:

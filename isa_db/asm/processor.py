@@ -65,7 +65,8 @@ class ChosenGpu:
             return None
         if found[1]:
             return int(found[1]), int(found[2]), int(found[3], 16)
-        return int(found[4]), int(found[5] or 0), self.codec.machine.limits.get("generic_stepping", 0)
+        limits = self.codec.machine.limits
+        return int(found[4]), int(found[5] or limits.get("generic_minor", 0)), limits.get("generic_stepping", 0)
 
     def take_target(self, stated: str, column: int) -> None:
         """Follows `.amdgcn_target` as far as the user's choice leaves room."""

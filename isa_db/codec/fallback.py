@@ -55,7 +55,10 @@ class Coder:
             return None
 
     def assemble(self, text: str, symbols: Mapping[str, int]) -> Encoded:
-        """Where all refuse the line, the error is that of the tables that read furthest into it."""
+        """Where all refuse the line, the error is that of the tables that read furthest into it.
+
+        If neither gets past the mnemonic, it is that of the newer, which know more mnemonics and GPUs.
+        """
         try:
             return self.encoder.assemble(text, symbols)
         except EncodeError as first:
@@ -64,7 +67,9 @@ class Coder:
             try:
                 return self.fallback.assemble(text, symbols)
             except EncodeError as second:
-                raise max(first, second, key=lambda error: error.column) from None
+                is_newest = self.machine.catalog is self.machine.catalog.releases[-1]
+                errors = (first, second) if is_newest or text[: first.column - 1].strip() else (second, first)
+                raise max(errors, key=lambda error: error.column) from None
 
     def having(self, record_name: str) -> Coder:
         """This one, unless only its fallback has the record."""

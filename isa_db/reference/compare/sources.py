@@ -65,6 +65,8 @@ def compare_sources(old: Tables, new: Tables, names: tuple[str, str]) -> SourceD
         if name != "records" and _rows(old, name) and _rows(new, name)
         if any(diff := comparer.table(name)[0])
     }
+    if any(mnemonics := _mnemonics(old, new)):
+        others["mnemonics"] = mnemonics
     before, after = ({record.name: record.number for record in side.records} for side in (old, new))
     numbers = [{before[name], after[name]} - {None} for name in before.keys() & after.keys()]
     notes = [
@@ -76,6 +78,13 @@ def compare_sources(old: Tables, new: Tables, names: tuple[str, str]) -> SourceD
         counts = ", ".join(f"{aspect} of {count:,}" for aspect, count in not_compared.items())
         notes.append(f"not compared, because a source does not say: {counts} of the {len(numbers):,} shared records")
     return SourceDiff(records, others, len(numbers), sum(len(pair) > 1 for pair in numbers), not_compared, notes)
+
+
+def _mnemonics(old: Tables, new: Tables) -> TableDiff:
+    before, after = ({record.mnemonic for record in side.records if record.mnemonic} for side in (old, new))
+    if not (before and after and old.is_complete and new.is_complete):
+        return TableDiff(None, None, [])
+    return TableDiff(sorted(after - before), sorted(before - after), [])
 
 
 class _Comparer:
