@@ -22,7 +22,7 @@ _Rows = list[tuple[Any, ...]]
 
 def headline(reading: Reading) -> str | None:
     if reading.command is Command.QUERY:
-        return _yes_or_no(reading) if reading.asked == WHETHER else None
+        return _yes_or_no(reading) if reading.asked == WHETHER else _gpus_with_any(reading)
     if not reading.asked or not FIELDS["name"].find(reading.catalog, reading.subjects[0]):
         return None
     return _of_instruction(reading, reading.subjects[0], reading.asked)
@@ -35,6 +35,11 @@ def _gpu(reading: Reading) -> str | None:
 def _rows(reading: Reading, where: Node, *columns: str) -> _Rows:
     request = Request(where, reading.request.wave, reading.request.mattr, columns=columns)
     return list(Search(reading.catalog, request).rows())
+
+
+def _gpus_with_any(reading: Reading) -> str:
+    processors = _processors(row[0] for row in _rows(reading, reading.request.where, "gpu"))
+    return short_gpu_list(reading.catalog, processors) or "no GPU"
 
 
 def _yes_or_no(reading: Reading) -> str | None:
@@ -68,6 +73,10 @@ def _of_forms(reading: Reading, name: str, named: Node) -> str:
     forms, other_forms = ({row[1] for row in rows} for rows in (passing, failing))
     gpus, other_gpus = (_processors(row[2] for row in rows) for rows in (passing, failing))
     limits = [f"on {short_gpu_list(reading.catalog, gpus)}"] if set(other_gpus) - set(gpus) else []
+    if any(
+        each.field == "encoding" for each in comparisons(reading.request.where)
+    ):  # then other forms are no exception
+        return ", ".join(["yes", *limits])
     limits += (
         [f"as {', '.join(sorted(forms))} but not as {', '.join(sorted(other_forms - forms))}"]
         if other_forms - forms

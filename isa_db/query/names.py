@@ -118,6 +118,11 @@ def mnemonics(catalog: Catalog) -> tuple[str, ...]:
     )
 
 
+def is_part_of_mnemonics(catalog: Catalog, word: str) -> bool:
+    """As min3 is of v_min3_f32. Shorter words are parts by chance."""
+    return len(word) > 2 and any(word.lower() in name.replace(".", "_").split("_") for name in mnemonics(catalog))
+
+
 def predicates_needing(table_set: TableSet, feature: str) -> list[str] | None:
     """Those that cannot hold without the feature. None if the table set does not know it."""
     if not (names := find_name(table_set, "feature", feature)):

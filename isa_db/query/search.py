@@ -21,6 +21,7 @@ from isa_db.store.inheritance import WITH_PSEUDO
 
 _MOST_VALUES = 100
 _NAMED_ELSEWHERE = 3
+_MOST_REPLACED = 20  # an answer of more mnemonics is about no one operation
 _NOT_OF_PSEUDOS = {"gpu", "wave", "encoding", "opcode", "form"}  # that a pseudo has none says nothing of a source
 _IS_ONLY_SECOND = """r.second_mnemonic NOT NULL AND NOT EXISTS (
   SELECT 1 FROM record first WHERE first.mnemonic = r.second_mnemonic AND +first.mode_set_id = r.mode_set_id)"""
@@ -129,7 +130,7 @@ class Search:
 
         gpus = self._scope.gpus
         rest = [part for part in self._conditions if part != self._gpu_part]
-        if not gpus or not rest or any(each.field in ("gpu", "also_on") for each in comparisons(all_of(rest))):
+        if not gpus or not rest or any(each.field in ("gpu", "also_on", "form") for each in comparisons(all_of(rest))):
             return None
         anywhere = Search(self._scope.catalog, Request(all_of(rest)))
         rows = self._scope.rows(f"SELECT DISTINCT r.mnemonic, r.mode_set_id {anywhere._from} {anywhere._where()}")
@@ -137,12 +138,25 @@ class Search:
         for mnemonic, mode_set_id in rows:
             if processors := self._scope.catalog.gpus(mode_set_id):
                 places.setdefault(mnemonic, []).extend(processors)
+        advice = self._replacements(anywhere) if len(places) <= _MOST_REPLACED else []
         if len(places) > _NAMED_ELSEWHERE:
             places = {f"{len(places)} mnemonics match, each on some of": list(chain(*places.values()))}
         else:
             places = {f"{mnemonic} matches on": processors for mnemonic, processors in places.items()}
         found = (f"{lead} {short_gpu_list(self._scope.catalog, processors)}" for lead, processors in places.items())
-        return "; ".join(found) or None
+        return "; ".join([*found, *advice[:1]]) or None
+
+    def _replacements(self, anywhere: "Search") -> list[str]:
+        """What to write on the GPU asked for, in place of each mnemonic that matches elsewhere, the best first."""
+        from isa_db.isa.replacements import replacement_of
+
+        catalog, configuration = self._scope.catalog, self._scope.gpus[0].configurations[0]
+        names = dict.fromkeys(name for (name,) in anywhere.rows(("mnemonic",)) if name)
+        return [
+            f"in place of {name}, {each.advice}"
+            for name in names
+            if (each := replacement_of(catalog, name, configuration))
+        ]
 
     def _with_gpus(self, parts: tuple[Node, ...]) -> list[Node]:
         """The first part that only names GPUs chooses the records. The others look at those."""

@@ -16,6 +16,8 @@ _DEFINITIONS = (  # of a class, feature or register, where the question could al
     "START THAT BE ASPECT USE END",  # what does VSrc_b32 accept
     "START ASKS_IF GPU HAVE NOUN? KNOWN-ASPECT NOUN? END",  # does gfx1010 have dot2-insts
 )
+_KEPT_APART = "nop|nops|s_nop|hazard|hazards|wait_state|wait_states"  # the first instruction's page has the rule
+_ABOUT_A_PART = ("what do|does TERM NOUN|REGISTER? do|DESCRIBE ON",)  # what does glc do on global_atomic_add
 _ABOUT_A_GPU = (
     "START DESCRIBE OF? GPU END",
     "START GPU DESCRIBE END",
@@ -37,6 +39,8 @@ def read_gpu_page(question: Question) -> Reading | None:
 def read_page(question: Question) -> Reading | None:
     """A question about one instruction, class, feature or register."""
     terms = [word for word in question.words if word.fits("TERM|COND|AMOUNT-THINGS-NOUN-VERB-CHANGE-NAMED-MATTR")]
+    if len(names := question.meanings("INSTRUCTION")) == 1 and question.says(*_ABOUT_A_PART):
+        return _page(question, names[0].value, None)
     if len(terms) != 1 or not (name := _shown_name(question, terms[0])):
         return None
     return _page(question, name, _asked(question))
@@ -45,9 +49,10 @@ def read_page(question: Question) -> Reading | None:
 def read_page_by_topic(question: Question) -> Reading | None:
     """For a question that no query answers, about one instruction, in words that pages use."""
     question.apply(grammar.WORDS)
-    names = question.meanings("INSTRUCTION")
+    names = [word.readings["INSTRUCTION"] for word in question.words if word.fits("INSTRUCTION-s_nop")]
     unknown = [word.text for word in question.words if word.fits("TERM-KNOWN-TOPIC")]
-    if len(names) != 1 or question.wants_rows or question.says("THINGS+PLURAL"):
+    is_of_one = len(names) == 1 or (names and question.says(_KEPT_APART))
+    if not is_of_one or question.wants_rows or question.says("THINGS+PLURAL"):
         return None
     if not all(count_summaries_about(question.catalog, text) for text in unknown):
         return None
@@ -97,12 +102,14 @@ def _shown_name(question: Question, term: Word) -> str | None:
 def _asked(question: Question) -> str | None:
     """The one field that a question about an instruction asks for, if it is that narrow."""
     asked = {"name"} if question.says("NAMED|RENAMED") else set()
-    has_other_noun = question.says("VERB-HAVE-USE-TO-FROM", "NOUN-GPUS")
+    has_other_noun = question.says("VERB-HAVE-USE-TO-FROM-supported", "NOUN-GPUS")
     if question.says("GPUS|ASKS_WHERE", "START ASKS_IF ANY* GPU") and not has_other_noun:
         asked.add("gpu")
     for word in question.words:
         noun_or_verb = "NOUN" if word.has("NOUN") else "VERB"
         symbol = "UNIT" if question.says("COUNT") else noun_or_verb
-        if word.has(symbol) and not word.has("HAVE", "USE", "TO", "FROM", "GPUS"):
+        if word.has(symbol) and not word.has("HAVE", "USE", "TO", "FROM", "GPUS", "supported"):
             asked.add(next(iter(word.readings[symbol].scales)))
+    # LLVM's count of operands takes in the modifiers, and what follows an instruction is a wait for its counter.
+    asked = {{"operands": "syntax", "waits_for": "counter"}.get(field, field) for field in asked}
     return asked.pop() if len(asked) == 1 and not question.says("DESCRIBE", "HEAD|OPERAND-UNIT") else None

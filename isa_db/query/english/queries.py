@@ -12,7 +12,19 @@ from isa_db.query.search import Search
 from isa_db.query.tree import Comparison, Node, Operator, all_of, comparisons, conjuncts, equals, one_of
 
 _EVERYTHING = ("EVERY THINGS", "START THINGS END", "START THAT THINGS BE END")
+_WHICH_GPUS = "START ON? THAT GPUS THAT? BE|HAVE|USE"
 _ONLY_IMPLICIT = "only implicit registers count; `isadb show` says which others an operand may name"
+
+
+def read_gpus_with_any(question: Question) -> Reading | None:
+    """As "which GPUs support WMMA". The answer counts the instructions on each."""
+    if not question.says(_WHICH_GPUS) or question.says("NOT|COUNT|EVERY|GPU") or question.given.columns:
+        return None
+    question.leave_out("GPUS")
+    reading = read_query(question, [])
+    return reading._replace(
+        request=reading.request._replace(group_by=reading.request.group_by or ("gpu",)), asked="gpu"
+    )
 
 
 def read_query(question: Question, gpus: list[Node]) -> Reading:

@@ -1,6 +1,7 @@
 """Which command a question means."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 from sqlite3 import Connection
 
@@ -10,10 +11,10 @@ from isa_db.query.english import grammar
 from isa_db.query.english.comparisons import read_comparison, read_two_instructions
 from isa_db.query.english.pages import read_gpu_page, read_list, read_page, read_page_by_topic
 from isa_db.query.english.patterns import Sentence, Word
-from isa_db.query.english.queries import read_query
+from isa_db.query.english.queries import read_gpus_with_any, read_query
 from isa_db.query.english.question import Question
 from isa_db.query.english.refusals import Unreadable, refuse_leftovers, with_offers
-from isa_db.query.english.searches import asks_how, read_search
+from isa_db.query.english.searches import asks_how, is_idiom, read_search, with_searched_words
 from isa_db.query.english.spelling import split_texts
 from isa_db.query.reading import Reading, catalog_named_in
 from isa_db.query.request import Request
@@ -29,6 +30,7 @@ READERS: list[Callable[[Question], Reading | None]] = [
     read_two_instructions,
     read_comparison,
     read_list,
+    read_gpus_with_any,
 ]
 
 
@@ -50,13 +52,16 @@ def read_question(
 
     try:
         question = question_of(texts)
-        return (asks_how(question) and read_search(question_of(texts))) or _read_exactly(question)
+        if asks_how(question) and (reading := read_search(question_of(texts))):
+            return reading
+        reading = _read_exactly(question)
+        return (is_idiom(reading) and read_search(question_of(texts))) or reading
     except Unreadable as refusal:
         names = [*(each for each in texts if not each.isdigit()), *map(" ".join, pairwise(texts))]
         other = catalog_for(catalog, target, names)
         if other is not catalog:
             return read_question(connection, text, source, other.table_set.target, given, wants_rows)
-        loose_readers = () if refusal.is_final else (read_page_by_topic, read_search)
+        loose_readers = () if refusal.is_final else (read_page_by_topic, read_search, _read_with_searched_words)
         if reading := next(filter(None, (read(question_of(texts)) for read in loose_readers)), None):
             return reading
         raise with_offers(question_of(texts), refusal, lambda texts: _read_exactly(question_of(texts))) from None
@@ -71,6 +76,14 @@ def _read_exactly(question: Question) -> Reading:
     reading = next(filter(None, (read(question) for read in READERS)), None)
     reading = reading or read_query(question, question.meanings("GPU"))
     return reading._replace(notes=(*question.notes, *reading.notes))
+
+
+def _read_with_searched_words(question: Question) -> Reading | None:
+    with suppress(Unreadable):
+        if words := with_searched_words(question):
+            question.words = words
+            return _read_exactly(question)
+    return None
 
 
 def _without_preamble(question: Question) -> list[Word]:

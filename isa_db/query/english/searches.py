@@ -1,26 +1,62 @@
 """Questions that say what an instruction should do. They are a search of the summaries."""
 
 from itertools import combinations
+from operator import attrgetter
 
 from isa_db.query.english import grammar
 from isa_db.query.english.patterns import Sentence, Word
 from isa_db.query.english.queries import read_query
 from isa_db.query.english.question import GLUE, SETTINGS, Question, framed
 from isa_db.query.fields.search import count_summaries_about
-from isa_db.query.reading import Reading
-from isa_db.query.tree import equals
+from isa_db.query.names import is_part_of_mnemonics
+from isa_db.query.reading import Command, Reading
+from isa_db.query.request import Request
+from isa_db.query.search import Search
+from isa_db.query.tree import all_of, comparisons, conjuncts, equals
 
 _HOW = ("how do|can|should|would|could i|you|we|one", "how to", "way TO|OF")
 _FRAME = f"{GLUE}|{SETTINGS}|FILLER|DASH|DESCRIBE|VAGUE"
 _EXACT = f"{SETTINGS}|NOT|NON|OR|ONLY|COMPARE|REFUSE|THINGS|CHANGE|REGISTER_NAME"  # which no search can honour
 _WORDS_FOR_EACH_LEFT_OUT = 3
 _MOST_WORDS = 12
+_FIELD = attrgetter("field")
 
 
 def asks_how(question: Question) -> bool:
     """As "how do I reverse bits" does. Fields tell better from what to what, and a page how to use an instruction."""
-    is_exact = question.says("INSTRUCTION", "TYPE TO TYPE", "load|store|prefetch", "NOT|NON|ONLY|REGISTER_NAME")
+    is_exact = question.says("INSTRUCTION", "TYPE TO TYPE", "load|store", "NOT|NON|ONLY|REGISTER_NAME")
     return question.says(*_HOW) and not is_exact
+
+
+def is_idiom(reading: Reading) -> bool:
+    """Words that each have a meaning, as in "multiply high", may mean something else together if nothing is both."""
+    tests = list(comparisons(reading.request.where))
+    meant = all_of(part for part in conjuncts(reading.request.where) if "gpu" not in map(_FIELD, comparisons(part)))
+    is_plain = not any(each.is_negated or each.field in ("about", "new_in", "removed_in", "type") for each in tests)
+    if (
+        reading.command is not Command.QUERY
+        or len(conjuncts(meant)) < 2
+        or not is_plain
+        or "kind" not in map(_FIELD, tests)
+    ):
+        return False
+    return not any(Search(reading.catalog, Request(each)).finds_any() for each in (reading.request.where, meant))
+
+
+def with_searched_words(question: Question) -> list[Word] | None:
+    """The question's words, where each unknown one is a part of mnemonics or a keyword of summaries."""
+    words = []
+    for word in question.words:
+        if word.fits("TERM-KNOWN-MATTR-SUCCESSOR"):
+            if is_part_of_mnemonics(question.catalog, word.text):
+                node = equals("name", f"*_{word.text.lower()}*")
+            elif count_summaries_about(question.catalog, word.text, "keywords"):
+                node = equals("about", word.text)
+            else:
+                return None
+            word = Word(word.text, {"TERM": "", "KNOWN": node, "VALUE": node})
+        words.append(word)
+    return words if words != question.words else None
 
 
 def read_search(question: Question) -> Reading | None:

@@ -17,7 +17,7 @@ from isa_db.query.fields import (
     subjects,
 )
 from isa_db.query.fields.field import Field
-from isa_db.query.names import mnemonics
+from isa_db.query.names import is_part_of_mnemonics
 
 # Where an English word could be a value of several fields, the earlier one takes it.
 FIELDS: dict[str, Field] = {
@@ -32,7 +32,7 @@ def nearest_value(catalog: Catalog, text: str, other_words: Iterable[str]) -> st
     from difflib import get_close_matches
 
     lower = text.lower()
-    if len(lower) > 2 and any(lower in name.replace(".", "_").split("_") for name in mnemonics(catalog)):
+    if is_part_of_mnemonics(catalog, text):
         return f"*{lower}*"
     known = {name for names in {field.names for field in FIELDS.values()} if names for name in names(catalog)}
     # A product with another number may be of another generation.

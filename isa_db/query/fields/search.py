@@ -5,14 +5,17 @@ from itertools import pairwise
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.condition import Condition, quote
+from isa_db.isa.condition import Condition, is_in, quote
+from isa_db.isa.kinds import all_kinds
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.fields.subjects import curated_values
 from isa_db.query.scope import Scope
 
 _STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that"}
 _WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
-_NEIGHBOURS_WORTH = 100  # more than any score for the words alone
+# Both are more than any score for the words alone.
+_NEIGHBOURS_WORTH = 100
+_OPERATION_WORTH = 50
 
 
 def _terms(text: str) -> list[str]:
@@ -22,14 +25,17 @@ def _terms(text: str) -> list[str]:
     return [f'"{word}"' for word in [word for word in words if word.lower() not in _STOP_WORDS] or words]
 
 
-def _search(text: str) -> str:
-    return f"summary_search({quote(' '.join(_terms(text)))})"
+def _search(text: str, column: str = "") -> str:
+    terms = " ".join(_terms(text))
+    return f"summary_search({quote(f'{column}: ({terms})' if column else terms)})"
 
 
-def count_summaries_about(catalog: Catalog, text: str) -> int:
+def count_summaries_about(catalog: Catalog, text: str, column: str = "") -> int:
+    """With a column, such as keywords, only that is searched."""
     if not any(map(str.isalnum, text)):
         return 0
-    select = f"SELECT count(*) FROM {_search(text)} found JOIN summary y ON y.id = found.rowid WHERE +table_set_id = ?"
+    select = f"SELECT count(*) FROM {_search(text, column)} found JOIN summary y ON y.id = found.rowid"
+    select += " WHERE +table_set_id = ?"
     return int(catalog.column(select, catalog.curated.table_set.id)[0])
 
 
@@ -45,10 +51,17 @@ def _about(scope: Scope, text: str) -> Condition:
 
 
 def rank(scope: Scope, text: str) -> str:
-    """SQL that is lowest for the best match. Words that stand side by side, in either order, count for the most."""
+    """SQL that is lowest for the best match.
+
+    Words that stand side by side, in either order, count for the most, and then a word that names the operation.
+    """
     near = (f"summary_search({quote(f'NEAR({one} {other}, 0)')})" for one, other in pairwise(_terms(text)))
-    bonuses = (f" - {_NEIGHBOURS_WORTH} * (rowid IN (SELECT rowid FROM {each}))" for each in near)
-    score = f"bm25(summary_search, {_WEIGHTS})" + "".join(bonuses)
+    bonuses = [f"{_NEIGHBOURS_WORTH} * (rowid IN (SELECT rowid FROM {each}))" for each in near]
+    if kinds := [kind for kind in all_kinds(scope.catalog) if re.search(rf"\b{kind}", text.lower())]:
+        bonuses.append(
+            f"{_OPERATION_WORTH} * (mnemonic IN (SELECT mnemonic FROM kind_member WHERE {is_in('kind', kinds)}))"
+        )
+    score = " - ".join([f"bm25(summary_search, {_WEIGHTS})", *bonuses])
     return f"(SELECT min(found.score) FROM {_matching(scope, text, score).rows})"
 
 

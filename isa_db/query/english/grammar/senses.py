@@ -43,6 +43,11 @@ def access_of_a_register(access: Word) -> list[Word | str]:
     return [access, "into" if access.text.lower().startswith("load") else "from"]
 
 
+@RULES.rewrite({f"(ANY|START-NUMBER) unit=byte|short|dword (KNOWN)? ({_LOAD_OR_STORE})": "byte stores on gfx942"})
+def one_unit(unit: Word) -> list[str]:
+    return [{"byte": "1", "short": "2", "dword": "4"}[unit.text.lower()], "bytes"]
+
+
 RULES.respell(
     "dwords",
     {
@@ -90,7 +95,16 @@ def changed() -> str:
     return "changed"
 
 
+RULES.drop(
+    {
+        "(START) how BE|TO BE* (KNOWN-INSTRUCTION-ASPECT)": "how do I convert f32 to bf16 on gfx950",
+        "(LIMIT) per ANY": "max VGPRs per wave on gfx1100",
+    },
+    unless="INSTRUCTION",
+)
+
 # Questions about one instruction.
+RULES.drop({"(WAIT) (ON)? after (INSTRUCTION)": "what do I need to wait on after ds_read_b128 on gfx942"})
 RULES.relabel(
     "NAMED",
     {

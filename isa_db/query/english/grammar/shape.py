@@ -68,6 +68,10 @@ RULES.relabel(
     "SHOWN",
     {
         "(HAVE|AND) THEIR kept=COLUMN-THINGS (AND|END)": "SMEM instructions on gfx1030 with their opcodes and sizes",
+        "(START) (THAT)? kept=COLUMN+PLURAL-THINGS-HEAD-OPERAND-REGISTER (BE-IS) (KNOWN)": (
+            "what shapes does wmma support on gfx1201"
+        ),
+        "(KNOWN-REGISTER_NAME-ASPECT-TYPE) kept=COLUMN+PLURAL-THINGS-HEAD-OPERAND-VERB (END)": "wmma shapes on gfx1201",
         "(SHOWN) AND kept=COLUMN": "SMEM instructions on gfx1030 with their opcodes and sizes",
         "(START) (THAT|BE)* kept=COLUMN-THINGS-HEAD-OPERAND OF !REGISTER_NAME|NUMBER|COMPARE": (
             "latency of VOP2 instructions"

@@ -6,7 +6,7 @@ RULES = Rules()
 
 RULES.refuse(
     "one instruction is no measure of others; give a number, or a pattern such as v_fma*",
-    {"COMPARE|like INSTRUCTION": "what is faster than v_rcp_f32 on gfx900"},
+    {"COMPARE|like-after-before INSTRUCTION": "what is faster than v_rcp_f32 on gfx900"},
 )
 RULES.refuse(
     "an example is no condition; leave it out, or give a pattern such as v_fma*",
@@ -29,6 +29,14 @@ RULES.refuse(
         "THINGS THAT? BE? USE HAVE? INSTRUCTION": "instructions used with s_waitcnt",
         "USE+PARTICIPLE by KNOWN+PLURAL": "instructions used by branches",
         "START THAT BE VERB+PARTICIPLE-USE OF KNOWN-INSTRUCTION-REGISTER_NAME-ASPECT END": "what is needed for MFMA",
+    },
+)
+RULES.refuse(
+    "a hazard is of two instructions; `isadb show` lists those of one, and `isadb check` finds them in code",
+    {
+        "hazard|hazards with|between|after|before|against KNOWN-INSTRUCTION": (
+            "which instructions have hazards with mfma on gfx90a"
+        )
     },
 )
 RULES.refuse(
