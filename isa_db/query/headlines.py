@@ -16,6 +16,7 @@ from isa_db.query.search import Search
 from isa_db.query.tree import Comparison, Node, all_of, comparisons, conjuncts, equals
 
 _MOST_VALUES_IN_A_LINE = 4
+_COMMUTABLE = equals("flag", "Commutable")
 
 _Rows = list[tuple[Any, ...]]
 
@@ -68,6 +69,8 @@ def _of_forms(reading: Reading, name: str, named: Node) -> str:
         [row for row in rows if row[1]] if any(row[1] for row in every) else rows for rows in (passing, every)
     )
     failing = [row for row in every if row not in passing]
+    if passing and _COMMUTABLE in conjuncts(reading.request.where) and (exception := _how_it_commutes(reading, named)):
+        return exception
     if not passing or not failing:
         return "yes" if passing else "no"
     forms, other_forms = ({row[1] for row in rows} for rows in (passing, failing))
@@ -85,6 +88,17 @@ def _of_forms(reading: Reading, name: str, named: Node) -> str:
     return f"yes, {', '.join(limits) or f'in {len(passing)} of its {len(every)} records'}"
 
 
+def _how_it_commutes(reading: Reading, named: Node) -> str | None:
+    """LLVM's flag does not say that the sources can simply be swapped. None where they can."""
+    request = Request(named, reading.request.wave, reading.request.mattr, by_mnemonic=True)
+    rows = list(Search(reading.catalog, request).rows(("mnemonic", "commuted")))
+    if not rows or any(mnemonic == twin for mnemonic, twin in rows):
+        return None
+    if twins := sorted({twin for _, twin in rows if twin}):
+        return f"yes, but only by a change of opcode, to {' or '.join(twins)}"
+    return "no: LLVM has the flag, but nothing computes the same with the sources swapped"
+
+
 def _processors(cells: Iterable[str | None]) -> list[str]:
     return list(filter(None, chain.from_iterable((cell or "").split(", ") for cell in cells)))
 
@@ -96,7 +110,8 @@ def _of_instruction(reading: Reading, name: str, asked: str) -> str | None:
     if not (rows := [row for row in _rows(reading, where, *columns) if row[0]]):
         return gpu and _absence(reading, name, gpu)
     if field == "name":
-        return gpu and f"{name} is called {' or '.join(sorted({row[0] for row in rows}))} on {gpu}"
+        names_here = " or ".join(sorted({row[0] for row in rows}))
+        return f"{name} is called {names_here} on {gpu}" if gpu and names_here != name else None
     if field == "gpu" and gpu and len(Presence(reading.catalog, gpu).choice.processors) == 1:
         return f"{'yes, ' * (asked == WHETHER)}{gpu} has {name}"
     if field == "gpu":

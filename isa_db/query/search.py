@@ -153,7 +153,7 @@ class Search:
         catalog, configuration = self._scope.catalog, self._scope.gpus[0].configurations[0]
         names = dict.fromkeys(name for (name,) in anywhere.rows(("mnemonic",)) if name)
         return [
-            f"in place of {name}, {each.advice}"
+            f"for {name} here, {each.advice}"
             for name in names
             if (each := replacement_of(catalog, name, configuration))
         ]

@@ -86,7 +86,8 @@ class Lexicon:
             if synonym := self._synonym(text, fields):
                 return synonym
             for field in fields:
-                if (field.name != "name" or text == word.text) and (found := field.find(self.catalog, text)):
+                may_be_value = not field.needs_synonyms and (field.name != "name" or text == word.text)
+                if may_be_value and (found := field.find(self.catalog, text)):
                     return field, equals(field.name, found)
             if text.startswith(("is", "has")) and (synonym := self._synonym(re.sub("^is|^has", "", text), fields)):
                 return synonym  # hasSideEffects

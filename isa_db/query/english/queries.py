@@ -13,15 +13,16 @@ from isa_db.query.tree import Comparison, Node, Operator, all_of, comparisons, c
 
 _EVERYTHING = ("EVERY THINGS", "START THINGS END", "START THAT THINGS BE END")
 _WHICH_GPUS = "START ON? THAT GPUS THAT? BE|HAVE|USE"
+_OTHER_RECORDS = 'these are the records in other encodings; for instructions that lack one, write "with no DPP form"'
 _ONLY_IMPLICIT = "only implicit registers count; `isadb show` says which others an operand may name"
 
 
 def read_gpus_with_any(question: Question) -> Reading | None:
     """As "which GPUs support WMMA". The answer counts the instructions on each."""
-    if not question.says(_WHICH_GPUS) or question.says("NOT|COUNT|EVERY|GPU") or question.given.columns:
+    if not question.says(_WHICH_GPUS) or question.says("NOT|COUNT|EVERY|NEGATED") or question.given.columns:
         return None
     question.leave_out("GPUS")
-    reading = read_query(question, [])
+    reading = read_query(question, question.meanings("GPU"))
     return reading._replace(
         request=reading.request._replace(group_by=reading.request.group_by or ("gpu",)), asked="gpu"
     )
@@ -60,6 +61,8 @@ def read_query(question: Question, gpus: list[Node]) -> Reading:
     if request == Request() and not is_for_everything:
         raise IsadbError("the question has no condition; --about searches by meaning, and `isadb query` lists all")
     notes += filter(None, (FIELDS[each.field].remark for each in comparisons(where)))
+    if any(each.field == "encoding" and each.is_negated and not is_format(each) for each in comparisons(where)):
+        notes.append(_OTHER_RECORDS)
     return Reading(question.catalog, Command.QUERY, (), request, WHETHER if is_yes_or_no else None, tuple(notes))
 
 

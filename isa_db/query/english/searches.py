@@ -15,6 +15,7 @@ from isa_db.query.search import Search
 from isa_db.query.tree import all_of, comparisons, conjuncts, equals
 
 _HOW = ("how do|can|should|would|could i|you|we|one", "how to", "way TO|OF")
+_PURPOSE = "THINGS-PLURAL TO"  # "an instruction to swap bytes"
 _FRAME = f"{GLUE}|{SETTINGS}|FILLER|DASH|DESCRIBE|VAGUE"
 _EXACT = f"{SETTINGS}|NOT|NON|OR|ONLY|COMPARE|REFUSE|THINGS|CHANGE|REGISTER_NAME"  # which no search can honour
 _WORDS_FOR_EACH_LEFT_OUT = 3
@@ -49,7 +50,7 @@ def with_searched_words(question: Question) -> list[Word] | None:
     for word in question.words:
         if word.fits("TERM-KNOWN-MATTR-SUCCESSOR"):
             if is_part_of_mnemonics(question.catalog, word.text):
-                node = equals("name", f"*_{word.text.lower()}*")
+                node = equals("mnemonic", f"*_{word.text.lower()}*")
             elif count_summaries_about(question.catalog, word.text, "keywords"):
                 node = equals("about", word.text)
             else:
@@ -70,9 +71,9 @@ def read_search(question: Question) -> Reading | None:
     if is_how:
         is_meant = not run.says("NOT|NON|ONLY")
     else:
-        is_meant = run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT) and not question.says("NAMED")
+        is_meant = run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT, "NUMBER bytes") and not question.says("NAMED")
     telling = [word.text for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
-    if not is_meant or not (text := _found_words(question, telling, may_leave_out=is_how)):
+    if not is_meant or not (text := _found_words(question, telling, is_how or question.says(_PURPOSE))):
         return None
     rest = [word for word in words if word.fits(f"{SETTINGS}|START|END") or (word not in run.words and word.has("NOT"))]
     question.words = [*rest[:-1], Word(text, {"COND": equals("about", text)}), rest[-1]]

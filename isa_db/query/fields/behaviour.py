@@ -17,6 +17,7 @@ _LISTED_REGISTERS = "register_list_member JOIN register n ON n.id = register_id"
 _MISLEADING_FLAGS = {
     "Barrier": "means that control never falls through; `kind = barrier` finds those that synchronize",
     "Add": "marks only some integer additions; `kind = add` finds them all",
+    "Commutable": "is also on those that commute only by a change of opcode, which the field `commuted` names",
     "MayLoad": "is also on waits and other instructions that load nothing; `access = load` finds the loads",
     "MayStore": "is also on waits and other instructions that store nothing; `access = store` finds the stores",
     "IsAtomicNoRet": "is also on plain stores to LDS; `access = atomic and not returns` finds the atomics",

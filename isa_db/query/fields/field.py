@@ -76,6 +76,7 @@ class Field(NamedTuple):
     sole_field: str = ""  # the field that "only" before a value tests, if that makes sense
     beside: str = ""  # as in data/english.tsv: in such a question, this field takes the words that others share
     is_classified: bool = False  # its words count only where the kinds are known
+    needs_synonyms: bool = False  # its values are common words, which mean it only where data/synonyms.tsv says so
     has_pages: bool = False  # `show` describes its values, so "what is X" goes there
     remark: str = ""  # for a reader who may expect something else of those words
 

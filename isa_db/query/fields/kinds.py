@@ -69,6 +69,7 @@ FIELDS = [
         nouns="instruction kind, instruction class, classification",
         stands_alone=True,
         is_classified=True,
+        needs_synonyms=True,
     ),
     Field(
         "access",

@@ -9,6 +9,7 @@ from isa_db.isa.ptx import records_written_as
 from isa_db.query.fields.field import Field, Values, ValueType, column, when_equal
 from isa_db.query.names import is_glob, mnemonics
 from isa_db.query.scope import Scope, of_table_set
+from isa_db.query.tree import Comparison, Operator
 
 
 def name_condition(scope: Scope, value: str) -> Condition:
@@ -87,6 +88,11 @@ def find_instruction(catalog: Catalog, word: str) -> str | None:
     return word if exists("record", "name = ? COLLATE NOCASE", word) else None
 
 
+def _mnemonic_like(scope: Scope, comparison: Comparison) -> Condition | None:
+    is_pattern = comparison.operator is Operator.EQUAL and is_glob(comparison.value)
+    return Condition(f"{scope.mnemonic} GLOB {quote(comparison.value.lower())}") if is_pattern else None
+
+
 def _syntax(scope: Scope) -> Values:
     return Values(
         f"(SELECT syntax FROM instructions_all_releases WHERE name = r.name AND {of_table_set(scope.catalog)})"
@@ -108,8 +114,9 @@ FIELDS = [
     Field(
         "mnemonic",
         ValueType.NAME,
-        "Exactly this mnemonic, which has no suffix such as _e32.",
+        "Exactly this mnemonic, which has no suffix such as _e32, or a glob over mnemonics alone.",
         lambda scope: Values(scope.mnemonic),
+        _mnemonic_like,
         is_of_half=True,
         is_single=True,
         names=mnemonics,
