@@ -71,7 +71,9 @@ def read_search(question: Question) -> Reading | None:
     if is_how:
         is_meant = not run.says("NOT|NON|ONLY")
     else:
-        is_meant = run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT, "NUMBER bytes") and not question.says("NAMED")
+        is_meant = (
+            run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT, "NUMBER bytes") and not question.says("NAMED")
+        )
     telling = [word.text for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
     if not is_meant or not (text := _found_words(question, telling, is_how or question.says(_PURPOSE))):
         return None

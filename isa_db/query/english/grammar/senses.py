@@ -79,7 +79,13 @@ RULES.relabel(
 
 # What changed between GPUs.
 RULES.drop({"going|moving (FROM) (TYPE)": "v_cvt_* on gfx1030 going from f16 to f32"})
-RULES.respell("added", {"(GPU) add|adds (END|BASELINE|TO|VS|THAT)": "what did RDNA4 add", "(START) (KNOWN)? additions (ON|TO)": "additions in gfx950"})
+RULES.respell(
+    "added",
+    {
+        "(GPU) add|adds (END|BASELINE|TO|VS|THAT)": "what did RDNA4 add",
+        "(START) (KNOWN)? additions (ON|TO)": "additions in gfx950",
+    },
+)
 RULES.respell(
     "diff",
     {"(START) compare|comparing|comparison (OF|BETWEEN)? (GPU) (ANY)* (GPU)": "compare gfx942 and gfx950"},
@@ -98,14 +104,21 @@ def changed() -> str:
 RULES.drop(
     {
         "(START) how BE|TO BE* (KNOWN-INSTRUCTION-ASPECT)": "how do I convert f32 to bf16 on gfx950",
-        "copy|copies|move|moves|transfer|transfers (VAGUE|data)? (FROM)? (MEMORY) (TO)": "which instructions copy from global memory to LDS on gfx1250",
+        "copy|copies|move|moves|transfer|transfers (VAGUE|data)? (FROM)? (MEMORY) (TO)": (
+            "which instructions copy from global memory to LDS on gfx1250"
+        ),
         "(LIMIT) per ANY": "max VGPRs per wave on gfx1100",
     },
     unless="INSTRUCTION",
 )
 
 # Questions about one instruction.
-RULES.drop({"(INSTRUCTION) ALWAYS": "does v_cndmask_b32 always read vcc", "(WAIT) (ON)? after (INSTRUCTION)": "what do I need to wait on after ds_read_b128 on gfx942"})
+RULES.drop(
+    {
+        "(INSTRUCTION) ALWAYS": "does v_cndmask_b32 always read vcc",
+        "(WAIT) (ON)? after (INSTRUCTION)": "what do I need to wait on after ds_read_b128 on gfx942",
+    }
+)
 RULES.relabel(
     "NAMED",
     {
