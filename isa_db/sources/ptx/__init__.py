@@ -1,0 +1,1 @@
+"""PTX as NVIDIA's ptxas takes it, which is more than LLVM has records for."""
