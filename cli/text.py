@@ -13,6 +13,7 @@ _WIDEST = 120
 _NARROWEST = 50
 _WIDEST_LABEL = 26
 _GLUE = "\0"  # stands for a space at which a line must not break
+BREAK = " \1"  # stands for a place without a space at which a line may break
 
 
 class PageFormat(StrEnum):
@@ -71,4 +72,4 @@ def glued(text: str) -> str:
 
 def _wrapped(text: str, width: int, hang: int) -> list[str]:
     lines = wrap(text, width, subsequent_indent=" " * hang, break_long_words=False, break_on_hyphens=False)
-    return [line.lstrip().replace(_GLUE, " ") for line in lines]
+    return [line.replace(BREAK, "").lstrip(BREAK).replace(_GLUE, " ") for line in lines]

@@ -1,5 +1,6 @@
-"""Reading the curated tables in data/."""
+"""The tables in data/."""
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -20,3 +21,8 @@ def read_table(name: str) -> list[Row]:
     with (DATA / f"{name}.tsv").open(encoding="utf-8", newline="") as file:
         lines = (line for line in file if not line.startswith("#"))
         return list(csv.DictReader(lines, delimiter="\t", restval="", quoting=csv.QUOTE_NONE))
+
+
+def write_table(name: str, rows: Iterable[Sequence[str]]) -> None:
+    """For the tables that a tool makes. The first row is the header."""
+    (DATA / f"{name}.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8", newline="")

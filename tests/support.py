@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,7 @@ def require_tool(name):
 
 def require_file(path):
     return Path(path) if Path(path).exists() else _missing(path)
+
+
+def require_module(name):
+    return find_spec(name) or _missing(name)

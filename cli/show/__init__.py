@@ -48,6 +48,10 @@ def command(
             tell(f"note: {note}")
         if format == PageFormat.json:
             write_json_array(article.as_json())
+        elif article.ptx:
+            from .ptx import print_ptx
+
+            print_ptx(article.ptx, article.record_names, article.short_gpu_list(article.ptx.gpus))
         elif page := article.page():
             from .instruction import print_page
 

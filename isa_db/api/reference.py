@@ -31,7 +31,8 @@ class LookingUp(Opened):
         from isa_db.reference.viewpoint import Viewpoints
 
         refusals = []
-        for catalog in self._catalogs() if gpu is None else [self._catalog_of(gpu)]:
+        likeliest = self._catalog_of(gpu or name)
+        for catalog in self._catalogs() if gpu is None and likeliest is self._catalog else [likeliest]:
             try:
                 return Article(Viewpoints(catalog, gpu, mattr, wave), name)
             except IsadbError as error:

@@ -3,6 +3,7 @@
 import re
 
 from isa_db.isa.catalog import Catalog, Entry, per_catalog
+from isa_db.isa.ptx_spellings import read_ptx
 
 _TYPE = re.compile(r"\.([bsuf])(8|16|32|64|128)$")
 
@@ -10,7 +11,7 @@ _TYPE = re.compile(r"\.([bsuf])(8|16|32|64|128)$")
 def records_written_as(catalog: Catalog, text: str) -> list[str]:
     """The names of the records that print this. Failing those, of the records that print all its parts in order.
 
-    So a bare `add` finds every addition, and `atom.add` every scope and type. Empty for a target that is not PTX.
+    So a bare `add` finds every addition. A whole spelling never finds the records of another.
     """
     base, *parts = text.strip().lower().rstrip(";").split(".")
     has_suffixes = "SELECT 1 FROM assembler_class WHERE table_set_id = ? AND kind = 'suffix' LIMIT 1"
@@ -20,7 +21,8 @@ def records_written_as(catalog: Catalog, text: str) -> list[str]:
     templates = {entry.name: _template(catalog, entry) for entry in entries}
     written = ".".join([base, *parts])
     found = [each for each in entries if parts and _matches(templates[each.name], written, is_whole=True)]
-    found = found or [each for each in entries if _matches(templates[each.name], written, is_whole=False)]
+    if not found and not ((ptx := read_ptx(catalog, written)) and ptx.is_whole):
+        found = [each for each in entries if _matches(templates[each.name], written, is_whole=False)]
     return [entry.name for entry in _with_fitting_registers(catalog, found, written)]
 
 

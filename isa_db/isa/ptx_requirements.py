@@ -10,6 +10,10 @@ class PtxRequirement(NamedTuple):
     min_ptx: str
     only_targets: str | None  # every target that has it, where not all from `min_sm` on do
 
+    @property
+    def text(self) -> str:
+        return f"{self.only_targets or f'sm_{self.min_sm} or later'}, with PTX {self.min_ptx}"
+
 
 def ptx_requirement(catalog: Catalog, entry: Entry) -> PtxRequirement | None:
     """None where it is unknown."""

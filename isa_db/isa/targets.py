@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.gpus import undecorated
-from isa_db.isa.ptx import records_written_as
+from isa_db.isa.ptx_spellings import read_ptx
 from isa_db.store.table_sets import open_tables
 
 
@@ -22,6 +22,12 @@ def catalog_for(catalog: Catalog, target: str | None, names: Iterable[str]) -> C
     strangers = [] if target else [name for name in names if not catalog.gpu_names.find(name)]
     for other in other_targets(catalog) if strangers else ():
         for name in strangers:
-            if other.gpu_names.find(undecorated(name)) or ("." in name.strip(".") and records_written_as(other, name)):
+            if other.gpu_names.find(undecorated(name)) or _is_plainly_ptx(other, name):
                 return other
     return catalog
+
+
+def _is_plainly_ptx(catalog: Catalog, name: str) -> bool:
+    """A single word, such as `add`, may mean something else on another target."""
+    written = read_ptx(catalog, name)
+    return written is not None and (written.is_statement or "." in written.text)

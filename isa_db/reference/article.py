@@ -3,32 +3,51 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from isa_db.isa import lookup
 from isa_db.isa.definitions import short_gpu_list
-from isa_db.reference.finding import find_instruction
+from isa_db.isa.ptx_spellings import read_ptx
+from isa_db.reference.finding import find_instruction, find_ptx_records
 from isa_db.reference.page import Page, Pages
 from isa_db.reference.records import Describer, Description
 from isa_db.reference.viewpoint import Viewpoints, gpu_notes
 
 if TYPE_CHECKING:
+    from isa_db.reference.ptx import PtxPage
     from isa_db.reference.terms import Definition
 
 
 class Article:
-    """An instruction, or else `terms`: the classes, predicates, features, registers and GPUs of that name."""
+    """An instruction, or else `terms`: the classes, predicates, features, registers and GPUs of that name.
+
+    An instruction of PTX has `ptx`, and may be one of which LLVM has no record.
+    """
 
     def __init__(self, views: Viewpoints, name: str) -> None:
+        catalog, name = views.catalog, name.strip()
         self._views = views
-        self.target = views.catalog.table_set.target
-        self._found = find_instruction(views.catalog, name.strip(), views.gpu)
+        self.target = catalog.table_set.target
         self.terms: list[Definition] = []
-        self.notes = gpu_notes(views.catalog, views.gpu) if views.gpu else []
+        self.ptx: PtxPage | None = None
+        self.notes = gpu_notes(catalog, views.gpu) if views.gpu else []
+        if (written := read_ptx(catalog, name)) and not lookup.with_names(catalog, [name]):
+            from isa_db.reference.ptx import ptx_caveats, ptx_page
+
+            self.ptx = ptx_page(catalog, written, views.gpu)
+            self.notes += ptx_caveats(written)
+            self._found = find_ptx_records(catalog, written.text, views.gpu)
+            return
+        self._found = find_instruction(catalog, name, views.gpu)
         if self._found:
             self.notes += self._found.notes
         else:
             from isa_db.reference.terms import Glossary
 
-            self.terms, notes = Glossary(views.catalog, views.gpu).look_up(name.strip())
+            self.terms, notes = Glossary(catalog, views.gpu).look_up(name)
             self.notes += notes
+
+    @property
+    def record_names(self) -> list[str]:
+        return [entry.name for entry in self._found.entries] if self._found else []
 
     def page(self) -> Page | None:
         """None if the name is no instruction's."""
@@ -37,10 +56,11 @@ class Article:
 
     def as_json(self) -> list[Description]:
         """An object for each record, or for each term."""
-        if found := self._found:
-            describer = Describer(self._views)
-            return [describer.describe(entry, found.mnemonic_of(entry)) for entry in found.entries]
-        return [term._asdict() for term in self.terms]
+        describer, found = Describer(self._views), self._found
+        records = [describer.describe(entry, found.mnemonic_of(entry)) for entry in found.entries] if found else []
+        if self.ptx:
+            return self.ptx.as_json(records)
+        return records or [term._asdict() for term in self.terms]
 
     def short_gpu_list(self, names: Iterable[str]) -> str:
         return short_gpu_list(self._views.catalog, names)

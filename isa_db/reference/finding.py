@@ -39,6 +39,12 @@ def find_instruction(catalog: Catalog, name: str, gpu: Presence | None = None) -
     return None
 
 
+def find_ptx_records(catalog: Catalog, spelling: str, gpu: Presence | None) -> Found | None:
+    """None if no record that the GPU may have prints it."""
+    found = _find_anywhere(catalog, spelling)
+    return _narrow(catalog, found, gpu) if found and gpu else found
+
+
 def of_mnemonic(mnemonic: str, entries: list[Entry]) -> Found:
     """Pairs that have it second come last."""
     return Found(mnemonic, sorted(entries, key=lambda entry: entry.mnemonic != mnemonic))

@@ -77,7 +77,7 @@ def _written(catalog: Catalog, view: Viewpoint | None, family: Family) -> Writte
 def _needs(catalog: Catalog, entry: Entry) -> str | None:
     if entry.layout_id or not (needs := ptx_requirement(catalog, entry)):
         return None
-    return f"{needs.only_targets or f'sm_{needs.min_sm} or later'}, with PTX {needs.min_ptx}"
+    return needs.text
 
 
 def _example(view: Viewpoint | None, listed: Iterable[Family]) -> str | None:

@@ -1,13 +1,18 @@
-"""From which target and version on PTX has each record, and how its suffixes are spelt."""
+"""PTX's instructions and spellings, and from which target and version on it has each record."""
 
 import re
+from collections import defaultdict
 from zlib import crc32
 
-from isa_db.sources.curated.scope import Expansion, RuleScope
+from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope
+from isa_db.sources.ptx.patterns import instruction_of
+from isa_db.sources.ptx.targets import read_targets
 from isa_db.sources.records import Record
-from isa_db.tsv import read_table
+from isa_db.tsv import Row, read_table
 
 TARGETS = ("nvptx",)
+
+_WRITTEN = "model-written, from NVIDIA's manual of PTX"
 
 
 def requirement_key(record: Record) -> str:
@@ -21,18 +26,56 @@ def requirement_key(record: Record) -> str:
 
 
 def expand(scope: RuleScope) -> Expansion:
-    every = [row["name"] for row in read_table("nvptx/processors")]
     requirements = {}
     for rule in read_table("nvptx/requirements"):
-        targets = rule["targets"].split()
-        requirement = {
-            "min_sm": re.sub(r"\D", "", targets[0]),
-            "min_ptx": rule["version"],
-            "only_targets": None if targets == every[every.index(targets[0]) :] else ", ".join(targets),
-            "origin": "NVIDIA's ptxas",
-        }
-        requirements |= dict.fromkeys(rule["records"].split(), requirement)
+        requirements |= dict.fromkeys(rule["records"].split(), _requirement(rule))
     found = ((record.name, requirements.get(requirement_key(record))) for record in scope.tables.records)
-    rows = [each | {"record": name} for name, each in found if each]
-    suffixes = [row | {"spelling": each} for row in read_table("ptx_suffixes") for each in row["spellings"].split()]
-    return {"ptx_requirement": rows, "ptx_suffix": suffixes}
+    instructions = _instruction_of_each_mnemonic(scope)
+    emitted = {rule["instruction"] for rule in instructions.values()}
+    unknown = dict.fromkeys(["modes", "is_documented"])
+    return {
+        "ptx_requirement": [each | {"record": name} for name, each in found if each],
+        "ptx_suffix": _each_word(read_table("ptx_suffixes"), "spellings", "spelling"),
+        "ptx_ordered_suffix": _each_word(read_table("ptx/ordered"), "suffixes", "suffix"),
+        "ptx_instruction": [
+            rule | {"name": rule["instruction"], "has_llvm_record": rule["instruction"] in emitted}
+            for rule in read_table("ptx/instructions")
+        ],
+        "ptx_spelling": [
+            row | _requirement(row) | {"first_word": row["opcode"].partition(".")[0]}
+            for row in read_table("ptx/spellings")
+        ],
+        # Each mnemonic has its instruction's sentence too, so that both targets are searched alike.
+        "summary": [
+            {**rule, **unknown, "mnemonic": mnemonic, "text": rule["summary"], "origin": _WRITTEN}
+            for mnemonic, rule in instructions.items()
+        ],
+    }
+
+
+def _requirement(row: Row) -> CuratedRow:
+    targets = read_targets(row["targets"])
+    return {
+        "min_sm": re.sub(r"\D", "", targets[0]),
+        "min_ptx": row["version"],
+        "only_targets": None if row["targets"].endswith("+") else ", ".join(targets),
+        "targets": ", ".join(targets),
+        "origin": "NVIDIA's ptxas",
+    }
+
+
+def _instruction_of_each_mnemonic(scope: RuleScope) -> dict[str, Row]:
+    rules = {rule["instruction"]: rule for rule in read_table("ptx/instructions")}
+    by_first_word = defaultdict(list)
+    for name in rules:
+        by_first_word[name.partition(".")[0]].append(name)
+    found = {}
+    for mnemonic in sorted({record.mnemonic for record in scope.tables.records if record.mnemonic}):
+        words = mnemonic.split(".")
+        if name := instruction_of(words, by_first_word[words[0]]):
+            found[mnemonic] = rules[name]
+    return found
+
+
+def _each_word(rows: list[Row], cell: str, column: str) -> list[CuratedRow]:
+    return [{**row, column: word} for row in rows for word in row[cell].split()]

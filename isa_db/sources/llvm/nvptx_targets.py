@@ -2,6 +2,7 @@
 
 from isa_db.errors import warn
 from isa_db.sources.curated.ptx import requirement_key
+from isa_db.sources.ptx.targets import read_targets
 from isa_db.sources.records import Modes, Processor, Record, Tables
 from isa_db.tsv import Row, read_table
 
@@ -17,7 +18,7 @@ def add_ptx_targets(tables: Tables) -> None:
     tables.modes.sort(key=lambda each: order.index(each.processor))
     modes: dict[str, Modes] = {}
     for row in read_table("nvptx/requirements"):
-        targets = row["targets"].split()
+        targets = read_targets(row["targets"])
         indexes = tuple(index for index, mode in enumerate(tables.modes) if mode.processor in targets)
         modes |= dict.fromkeys(row["records"].split(), indexes)
     tables.records = [

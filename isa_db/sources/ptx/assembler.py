@@ -3,9 +3,10 @@
 import re
 import subprocess
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 Version = tuple[int, int]
 
@@ -19,9 +20,19 @@ _DECLARATIONS = """.address_size 64
 """
 _FIRST_LINE = 3 + _DECLARATIONS.count("\n")
 _LAST_STATEMENT = "mov.b32 B32, undeclared;"  # an error, so that ptxas stops before it compiles
-_LOCAL_NAMES = {"B128": ".reg .b128 B128;", "some_labels": "some_labels: .branchtargets a_label;"}
+_LOCAL_NAMES = {
+    "B128": ".reg .b128 B128;",
+    "passed": ".param .align 16 .b8 passed[32];",
+    "some_labels": "some_labels: .branchtargets a_label;",
+}
 _MESSAGE = re.compile(r"line (\d+); (?:error|fatal) *: (.*)")
 _LINES_AT_ONCE = 20_000
+_TELLING_TARGETS = (("sm_20", (2, 3)), ("sm_90a", None), ("sm_103a", None), ("sm_120a", None))
+
+
+class Requirement(NamedTuple):
+    version: Version
+    targets: list[str]
 
 
 class Ptxas:
@@ -40,16 +51,20 @@ class Ptxas:
         """Each line with its errors. None at all if the version lacks the target."""
         for has_sampler in False, True:
             pending = [line for line in lines if ("a_sampler" in line) == has_sampler]
-            start = 0
-            while batch := pending[start : start + _LINES_AT_ONCE]:
+            start, size = 0, _LINES_AT_ONCE
+            while batch := pending[start : start + size]:
                 faults = defaultdict(list)
                 for number, message in _MESSAGE.findall(self._assemble(batch, target, version, has_sampler)):
                     faults[int(number) - _FIRST_LINE].append(message)
-                if not faults or min(faults) < 0:
-                    break
-                read = batch[: max(faults) + 1]  # The last error is of the last statement, or stopped the parser.
+                if faults and min(faults) < 0:
+                    return
+                if not faults and len(batch) > 1:  # It crashed, on a line that smaller batches will find.
+                    size = len(batch) // 2
+                    continue
+                faults = faults or defaultdict(list, {0: ["ptxas crashes"]})
+                read = batch[: max(faults) + 1]  # The last error is of the last statement, or came before a stop.
                 yield from ((line, faults.get(index, ())) for index, line in enumerate(read))
-                start += len(read)
+                start, size = start + len(read), min(2 * size, _LINES_AT_ONCE)
 
     def _assemble(self, lines: list[str], target: str, version: Version | None, has_sampler: bool) -> str:
         major, minor = version or self.versions[-1]
@@ -68,10 +83,8 @@ class Ptxas:
 
 def _declared(line: str) -> str:
     """Older targets lack these, so each is declared only for the line that needs it."""
-    for name, declaration in _LOCAL_NAMES.items():
-        if name in line:
-            return f"{{ {declaration} {line} }}"
-    return line
+    declarations = " ".join(declaration for name, declaration in _LOCAL_NAMES.items() if name in line)
+    return f"{{ {declarations} {line} }}" if declarations else line
 
 
 class Assemblers:
@@ -89,7 +102,22 @@ class Assemblers:
             for target, ptxas in self._of.items()
         }
 
-    def targets_of(self, lines: Collection[str]) -> dict[str, list[str]]:
+    def requirements(self, lines: Iterable[str]) -> dict[str, Requirement]:
+        """Of each line that some target takes.
+
+        ptxas names every feature that a target lacks. So of lines with the same messages, one is asked for all.
+        """
+        messages = {line: [re.split(r"[. ]", line)[0]] for line in lines}
+        for target, version in _TELLING_TARGETS:
+            for line, faults in self.newest.judge(messages, target, version):
+                messages[line].append("\n".join(faults))
+        firsts: dict[tuple[str, ...], str] = {}
+        stand_ins = {line: firsts.setdefault(tuple(said), line) for line, said in messages.items()}
+        targets = self._targets_of(firsts.values())
+        found = {line: Requirement(version, targets[line]) for line, version in self._least_versions(targets).items()}
+        return {line: found[stand_in] for line, stand_in in stand_ins.items() if stand_in in found}
+
+    def _targets_of(self, lines: Collection[str]) -> dict[str, list[str]]:
         """For each line that some target takes."""
         found = defaultdict(list)
         for target, ptxas in self._of.items():
@@ -97,7 +125,7 @@ class Assemblers:
                 found[line].append(target)
         return {line: found[line] for line in lines if line in found}
 
-    def least_versions(self, targets: dict[str, list[str]]) -> dict[str, Version]:
+    def _least_versions(self, targets: dict[str, list[str]]) -> dict[str, Version]:
         """Each line is tried on the oldest of its targets, by halving the range of versions."""
         by_target = defaultdict(list)
         for line, having in targets.items():

@@ -31,12 +31,16 @@ def candidates_of(rule: Row) -> Iterator[Candidate]:
         for pattern in product(*places):
             spelling = spelling_of(opcode, (group[0] for group in pattern))
             words = spelling.split(".")
-            given = [each for each in operands if not each["suffix"] or matching(words, each["suffix"])]
+            given = [each for each in operands if not each["suffix"] or _has_suffix(words, each["suffix"])]
             for is_given in product(*((False, True) if each["is_optional"] else (True,) for each in given)):
                 chosen = [each for each, is_there in zip(given, is_given, strict=True) if is_there]
                 texts = product(*(_texts(each["name"], each["kind"], words) for each in chosen))
                 names = ", ".join(each["name"].replace(",", ", ") for each in chosen)
                 yield Candidate(opcode, pattern, names, [f"{spelling} {', '.join(each)};" for each in texts])
+
+
+def _has_suffix(words: list[str], globs: str) -> bool:
+    return any(matching(words, glob) for glob in expand_braces(globs))
 
 
 def _choices(text: str) -> list[Group]:

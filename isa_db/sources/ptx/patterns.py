@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Group = tuple[str, ...]
 """The choices for one place. Each is one suffix or several, without the first dot. "" is none."""
@@ -36,3 +36,11 @@ def merged(patterns: Iterable[Pattern]) -> list[Pattern]:
                 groups[pattern[:place] + pattern[place + 1 :]] |= dict.fromkeys(pattern[place])
             current = [(*rest[:place], tuple(sorted(group)), *rest[place:]) for rest, group in groups.items()]
     return current
+
+
+def instruction_of(words: Sequence[str], instructions: Iterable[str]) -> str | None:
+    """Of the instructions whose every word a spelling has, the most specific. `wait::ld` counts as `wait`."""
+    stems = {word.lower().partition("::")[0] for word in words}
+    named = (name for name in instructions if name.partition(".")[0] == words[0].lower())
+    fitting = [name for name in named if stems.issuperset(name.lower().split("."))]
+    return max(fitting, key=lambda name: name.count("."), default=None)

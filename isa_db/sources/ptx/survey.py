@@ -14,43 +14,26 @@ from isa_db.sources.ptx.assembler import Assemblers
 from isa_db.sources.ptx.candidates import Candidate, candidates_of
 from isa_db.sources.ptx.patterns import Pattern, merged, pattern_text
 from isa_db.sources.ptx.targets import every_target, targets_text
-from isa_db.tsv import DATA, Row, read_table
+from isa_db.tsv import Row, read_table, write_table
 
 _SCREENING_TARGET = "sm_100a"
-_TELLING_TARGETS = (("sm_20", (2, 3)), ("sm_90a", None), ("sm_103a", None), ("sm_120a", None))
 _depends_on_target = re.compile(r"target|version|sm_|arch").search
 
 
 def survey(rules: Mapping[int, Row], assemblers: Assemblers) -> Iterator[tuple[str, ...]]:
     """The rows of the table, for rules by their numbers. Spellings with equal answers are joined into patterns."""
     plausible = {number: list(_screened(rule, assemblers)) for number, rule in rules.items()}
-    answers = _answers([line for pairs in plausible.values() for _, line in pairs], assemblers)
+    answers = assemblers.requirements([line for pairs in plausible.values() for _, line in pairs])
     for number, pairs in plausible.items():
         alike: dict[tuple[str, ...], list[Pattern]] = defaultdict(list)
         for candidate, line in pairs:
             if line in answers:
-                alike[candidate.opcode, candidate.operands, *answers[line]].append(candidate.pattern)
+                version, targets = "{}.{}".format(*answers[line].version), targets_text(answers[line].targets)
+                alike[candidate.opcode, candidate.operands, version, targets].append(candidate.pattern)
         if not alike:
             print(f"ptxas takes nothing of {rules[number]['opcodes']} {rules[number]['suffixes']}", file=sys.stderr)
         for (opcode, *rest), patterns in alike.items():
             yield from ((str(number), opcode, pattern_text(pattern), *rest) for pattern in merged(patterns))
-
-
-def _answers(lines: list[str], assemblers: Assemblers) -> dict[str, tuple[str, str]]:
-    """The least version and the targets of each valid line.
-
-    ptxas names every feature that a target lacks. So of lines with the same messages, one is asked for all.
-    """
-    messages = {line: [line.partition(".")[0]] for line in lines}
-    for target, version in _TELLING_TARGETS:
-        for line, faults in assemblers.newest.judge(messages, target, version):
-            messages[line].append("\n".join(faults))
-    firsts: dict[tuple[str, ...], str] = {}
-    stand_ins = {line: firsts.setdefault(tuple(said), line) for line, said in messages.items()}
-    targets = assemblers.targets_of(firsts.values())
-    versions = assemblers.least_versions(targets)
-    found = {line: ("{}.{}".format(*versions[line]), targets_text(having)) for line, having in targets.items()}
-    return {line: found[stand_in] for line, stand_in in stand_ins.items() if stand_in in found}
 
 
 def _screened(rule: Row, assemblers: Assemblers) -> Iterator[tuple[Candidate, str]]:
@@ -66,8 +49,7 @@ def _screened(rule: Row, assemblers: Assemblers) -> Iterator[tuple[Candidate, st
 
 def main(programs: Sequence[str]) -> None:
     rows = list(survey(dict(enumerate(read_table("ptx/candidates"), 1)), Assemblers(programs, every_target())))
-    lines = ["\t".join(row) + "\n" for row in [("form", "opcode", "suffixes", "operands", "version", "targets"), *rows]]
-    (DATA / "ptx" / "spellings.tsv").write_text("".join(lines), encoding="utf-8", newline="")
+    write_table("ptx/spellings", [("form", "opcode", "suffixes", "operands", "version", "targets"), *rows])
     print(f"{len(rows):,} patterns")
 
 
