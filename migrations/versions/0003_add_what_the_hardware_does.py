@@ -131,6 +131,60 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_missing_manual_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "ptx_instruction",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("keywords", sa.Text(), nullable=True),
+        sa.Column("has_llvm_record", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_ptx_instruction_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ptx_instruction")),
+    )
+    with op.batch_alter_table("ptx_instruction", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ptx_instruction_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "ptx_ordered_suffix",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("suffix", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_ptx_ordered_suffix_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ptx_ordered_suffix")),
+    )
+    with op.batch_alter_table("ptx_ordered_suffix", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_ptx_ordered_suffix_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "ptx_spelling",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("first_word", sa.Text(), nullable=False),
+        sa.Column("form", sa.Integer(), nullable=False),
+        sa.Column("opcode", sa.Text(), nullable=False),
+        sa.Column("suffixes", sa.Text(), nullable=True),
+        sa.Column("operands", sa.Text(), nullable=True),
+        sa.Column("min_sm", sa.Integer(), nullable=False),
+        sa.Column("min_ptx", sa.Text(), nullable=False),
+        sa.Column("targets", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_ptx_spelling_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ptx_spelling")),
+    )
+    with op.batch_alter_table("ptx_spelling", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_ptx_spelling_first_word_table_set_id"), ["first_word", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_ptx_spelling_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "ptx_suffix",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
