@@ -122,8 +122,11 @@ def compile_named(name, gpu, buffers=False):
     return compile_kernel(kernel, types, constants, gpu, buffers)
 
 
-def compile_kernel(kernel, types, constants, gpu, buffers=False, **options):
-    """With `buffers`, pointers are said to reach under 2 GiB, which brings buffer instructions."""
+def ptx_of(name, capability):
+    return triton.compile(_source(*KERNELS[name], False), target=GPUTarget("cuda", capability, 32)).asm["ptx"]
+
+
+def _source(kernel, types, constants, buffers):
     signature, attributes = dict.fromkeys(kernel.arg_names, "constexpr"), {}
     for position, entry in enumerate(types.split()):
         type_, _, multiple = entry.partition(":")
@@ -131,8 +134,13 @@ def compile_kernel(kernel, types, constants, gpu, buffers=False, **options):
         is_pointer = type_.startswith("*")
         if is_pointer or multiple:
             attributes[position,] = [["tt.divisibility", 16]] + [["tt.pointer_range", 32]] * (buffers and is_pointer)
+    return ASTSource(kernel, signature, constants, attributes)
+
+
+def compile_kernel(kernel, types, constants, gpu, buffers=False, **options):
+    """With `buffers`, pointers are said to reach under 2 GiB, which brings buffer instructions."""
     wave = 64 if gpu.startswith("gfx9") else 32
-    source = ASTSource(kernel, signature, constants, attributes)
+    source = _source(kernel, types, constants, buffers)
     compiled = triton.compile(source, target=GPUTarget("hip", gpu, wave), options=options)
     threads = compiled.metadata.num_warps * wave
     return Compiled(compiled.asm["amdgcn"], compiled.asm["hsaco"], threads, compiled.metadata.shared)

@@ -64,7 +64,7 @@ class WrittenPtx:
     @cached_property
     def is_whole(self) -> bool:
         """A first word alone stands for its family, unless it was written as a statement."""
-        return bool(self._whole) and (len(self._words) > 1 or self._operand_count is not None)
+        return bool(self._whole) and (len(self._words) > 1 or self.is_statement)
 
     @cached_property
     def spellings(self) -> list[Spellings]:

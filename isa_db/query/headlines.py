@@ -8,6 +8,7 @@ from typing import Any
 from isa_db.isa.absence import why_absent
 from isa_db.isa.definitions import short_gpu_list
 from isa_db.isa.presence import Presence
+from isa_db.isa.ptx_spellings import WrittenPtx, read_ptx, requirement_of
 from isa_db.query.fields import FIELDS
 from isa_db.query.names import is_glob
 from isa_db.query.reading import Command, Reading
@@ -26,6 +27,8 @@ def headline(reading: Reading) -> str | None:
         return _yes_or_no(reading) if reading.asked == WHETHER else _gpus_with_any(reading)
     if not reading.asked or not FIELDS["name"].find(reading.catalog, reading.subjects[0]):
         return None
+    if written := read_ptx(reading.catalog, reading.subjects[0]):
+        return _of_ptx(reading, written)
     return _of_instruction(reading, reading.subjects[0], reading.asked)
 
 
@@ -119,6 +122,22 @@ def _of_instruction(reading: Reading, name: str, asked: str) -> str | None:
         line = f"{name} is on {short_gpu_list(reading.catalog, processors) or 'no GPU that is known'}"
         return f"{'yes, ' * (asked == WHETHER)}{line}"
     return _values_line(f"{name}{f' on {gpu}' if gpu else ''}, {field}", field, rows)
+
+
+def _of_ptx(reading: Reading, written: WrittenPtx) -> str | None:
+    """Its suffixes decide where it exists, which its records cannot tell."""
+    if reading.asked not in (WHETHER, "gpu", "min_sm", "min_ptx") or not written.spellings:
+        return None
+    needs, gpu = f"needs {requirement_of(reading.catalog, written.spellings).text}", _gpu(reading)
+    if gpu is None or reading.asked != WHETHER:
+        return f"{written.text} {needs}"
+    processors = Presence(reading.catalog, gpu).choice.processors
+    having = [each for each in processors if written.is_on([each])]
+    if not having:
+        return f"no, {written.text} is not on {gpu}: it {needs}"
+    if written.lacks_suffixes:
+        return None
+    return f"yes, {gpu} has {written.text}" + ("" if len(having) == len(processors) else f" as {', '.join(having)}")
 
 
 def _absence(reading: Reading, name: str, gpu: str) -> str:

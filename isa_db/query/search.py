@@ -9,6 +9,7 @@ from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group
 from isa_db.isa.presence import Presence
+from isa_db.isa.ptx_spellings import ptx_instructions
 from isa_db.query.columns import Columns
 from isa_db.query.conditions import condition_of, expanded
 from isa_db.query.fields import field_named
@@ -91,7 +92,13 @@ class Search:
         """How names were taken, and what was borrowed."""
         table_set = self._scope.table_set
         sample = f"source {table_set.source} holds only a sample of the records of {table_set.target}"
-        return list(dict.fromkeys(self._scope.notes if table_set.is_complete else [sample, *self._scope.notes]))
+        notes = [*([] if table_set.is_complete else [sample]), *self._scope.notes]
+        if lacking := sum(not each.has_llvm_record for each in ptx_instructions(self._scope.catalog)):
+            notes.append(
+                f"these are LLVM's records, and it has none for {lacking} instructions of PTX; "
+                "`isadb show` and the view ptx_instructions have them all"
+            )
+        return list(dict.fromkeys(notes))
 
     def omissions(self) -> list[str]:
         """Sentences about the records that the result leaves out although they might belong in it."""

@@ -1,5 +1,6 @@
 """The page of a PTX instruction or spelling, from what ptxas takes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from isa_db.isa.presence import Presence
 from isa_db.isa.ptx_requirements import PtxRequirement
 from isa_db.isa.ptx_spellings import PtxInstruction, Spellings, WrittenPtx, requirement_of, targets_of
 from isa_db.sources.ptx.patterns import Group, Pattern
+
+_LISTED_CHOICES = 24
 
 
 class PtxForm(NamedTuple):
@@ -89,11 +92,11 @@ def ptx_page(catalog: Catalog, written: WrittenPtx, gpu: Presence | None = None)
 def ptx_caveats(written: WrittenPtx) -> Iterator[str]:
     if written.lacks_suffixes:
         yield _lacks_suffixes(written, written.spellings)
-    elif not written.is_whole:
-        yield f"{written.text} stands for every spelling with those suffixes; some may need a newer target"
+    elif not written.is_whole and len({each.targets for each in written.spellings}) > 1:
+        yield f"{written.text} stands for every spelling that has it, and some of those need a newer target"
     elif written.has_unknown_operands:
         yield "ptxas was not asked about this number of operands, so whether it takes them is unknown"
-    elif written.is_statement:
+    elif written.is_statement and written.spellings[0].operands:
         yield "operands are counted, but their types and special registers are not checked"
 
 
@@ -131,7 +134,9 @@ def _every_operand(spellings: list[Spellings]) -> tuple[str, ...]:
 
 
 def _group_text(group: Group) -> str:
-    choices = list(filter(None, group))
+    choices = sorted(filter(None, group), key=lambda choice: re.sub(r"\d+", lambda number: number[0].zfill(4), choice))
+    if len(choices) > _LISTED_CHOICES:  # Such are the shapes of wgmma.
+        choices = [*choices[:2], "...", choices[-1]]
     if "" in group:
         return "{" + "|".join(f".{each}" for each in choices) + "}" if choices else ""
     return f".{choices[0]}" if len(choices) == 1 else f".({'|'.join(choices)})"

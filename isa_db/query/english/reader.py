@@ -6,7 +6,8 @@ from itertools import pairwise
 from sqlite3 import Connection
 
 from isa_db.errors import IsadbError
-from isa_db.isa.targets import catalog_for
+from isa_db.isa.ptx_spellings import read_ptx
+from isa_db.isa.targets import catalog_for, other_targets
 from isa_db.query.english import grammar
 from isa_db.query.english.comparisons import read_comparison, read_two_instructions
 from isa_db.query.english.pages import read_gpu_page, read_list, read_page, read_page_by_topic
@@ -16,6 +17,7 @@ from isa_db.query.english.question import Question
 from isa_db.query.english.refusals import Unreadable, refuse_leftovers, with_offers
 from isa_db.query.english.searches import asks_how, is_idiom, read_search, with_searched_words
 from isa_db.query.english.spelling import split_texts
+from isa_db.query.fields.search import count_summaries_about
 from isa_db.query.reading import Reading, catalog_named_in
 from isa_db.query.request import Request
 from isa_db.query.tree import comparisons
@@ -63,6 +65,8 @@ def read_question(
             return read_question(connection, text, source, other.table_set.target, given, wants_rows)
         loose_readers = () if refusal.is_final else (read_page_by_topic, read_search, _read_with_searched_words)
         if reading := next(filter(None, (read(question_of(texts)) for read in loose_readers)), None):
+            if target is None and (ptx_target := _target_with_searched_name(reading)):
+                return read_question(connection, text, source, ptx_target, given, wants_rows)
             return reading
         raise with_offers(question_of(texts), refusal, lambda texts: _read_exactly(question_of(texts))) from None
 
@@ -76,6 +80,15 @@ def _read_exactly(question: Question) -> Reading:
     reading = next(filter(None, (read(question) for read in READERS)), None)
     reading = reading or read_query(question, question.meanings("GPU"))
     return reading._replace(notes=(*question.notes, *reading.notes))
+
+
+def _target_with_searched_name(reading: Reading) -> str | None:
+    """`lop3` is a search word for AMD's like instructions only where something else in the question points to AMD."""
+    tests = list(comparisons(reading.request.where))
+    if len(tests) != 1 or tests[0].field != "about" or count_summaries_about(reading.catalog, tests[0].value, "text"):
+        return None
+    having = (each for each in other_targets(reading.catalog) if read_ptx(each, tests[0].value))
+    return next((each.table_set.target for each in having if " " not in tests[0].value), None)
 
 
 def _read_with_searched_words(question: Question) -> Reading | None:

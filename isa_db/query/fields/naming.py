@@ -6,6 +6,7 @@ from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group, is_in, quote
 from isa_db.isa.ptx import records_written_as
+from isa_db.isa.ptx_spellings import WrittenPtx, read_ptx, requirement_of
 from isa_db.query.fields.field import Field, Values, ValueType, column, when_equal
 from isa_db.query.names import is_glob, mnemonics
 from isa_db.query.scope import Scope, of_table_set
@@ -17,8 +18,10 @@ def name_condition(scope: Scope, value: str) -> Condition:
     # No GPU has a pseudo, so with a GPU, S_ADD_U32 is the mnemonic as AMD's manuals spell it.
     if _any_record(scope, f"{is_record} AND {MAY_BE_REAL if scope.gpus else 1}"):
         return Condition(is_record)
-    if written := records_written_as(scope.catalog, value):
-        return Condition(is_in("r.name", written))
+    if (written := read_ptx(scope.catalog, value)) and written.spellings:
+        return _ptx_condition(scope, written)
+    if printing := records_written_as(scope.catalog, value):
+        return Condition(is_in("r.name", printing))
     pattern = quote(value.lower().replace("[!", "[^"))
     test = f"lower({{}}) GLOB {pattern}" if is_glob(value) else f"{{}} = {pattern} COLLATE NOCASE"
 
@@ -44,6 +47,16 @@ def name_condition(scope: Scope, value: str) -> Condition:
     return Condition(any_of([*matches(scope.mnemonic), *others]))
 
 
+def _ptx_condition(scope: Scope, written: WrittenPtx) -> Condition:
+    """A record may be on a GPU that lacks one of its suffixes."""
+    if scope.gpus and not written.is_on([each for gpu in scope.gpus for each in gpu.choice.processors]):
+        scope.notes.append(f"{written.text} needs {requirement_of(scope.catalog, written.spellings).text}")
+        return Condition("0")
+    if not (records := records_written_as(scope.catalog, written.text)):
+        scope.notes.append(f"{written.text} is PTX, but no record of LLVM's prints it; see `isadb show {written.text}`")
+    return Condition(is_in("r.name", records))
+
+
 def _any_record(scope: Scope, clause: str) -> bool:
     return bool(scope.rows(f"SELECT 1 FROM record r WHERE +table_set_id = :id AND {clause} LIMIT 1"))
 
@@ -53,7 +66,9 @@ def _report_unknown(scope: Scope, value: str) -> None:
     if is_glob(value):
         scope.notes.append(f"no name in {source} matches {value}")
         return
-    if _any_record(scope, f"instr(lower(name || ' ' || coalesce(mnemonic, '')), {quote(value.lower())})"):
+    if written := read_ptx(scope.catalog, value):
+        offer = f": {written.why_unknown()}"
+    elif _any_record(scope, f"instr(lower(name || ' ' || coalesce(mnemonic, '')), {quote(value.lower())})"):
         offer = f"; for the names that contain it, write '*{value}*'"
     else:
         known = scope.rows("SELECT DISTINCT coalesce(mnemonic, name) FROM record WHERE table_set_id = :id")
@@ -73,6 +88,8 @@ def find_instruction(catalog: Catalog, word: str) -> str | None:
     if is_glob(word):
         return None if re.fullmatch(r"\w+\[\d+:\d+\]", word) else word
     if ("_" in word and exists("record", "name = ?", word)) or records_written_as(catalog, word):
+        return word
+    if (written := read_ptx(catalog, word)) and (written.spellings or "." in word):
         return word
     if (
         exists("record", "(mnemonic = ?1 OR second_mnemonic = ?1)", lower)

@@ -47,6 +47,9 @@ def _matching(scope: Scope, text: str, score: str = "0") -> Values:
 def _about(scope: Scope, text: str) -> Condition:
     scope.notes.append(f'"{text}" is a ranked text search of the summaries, best first, and no exact filter')
     mnemonics = f"SELECT mnemonic FROM summary WHERE id IN (SELECT rowid FROM {_search(text)})"
+    unemitted = "SELECT name FROM ptx_instruction WHERE table_set_id = :id AND NOT has_llvm_record"
+    if names := [name for (name,) in scope.rows(f"{unemitted} AND name IN ({mnemonics})")]:
+        scope.notes.append(f"these match too, but have no record of LLVM's; `isadb show` has them: {', '.join(names)}")
     return Condition(f"{scope.mnemonic} IN ({mnemonics})\nAND {_matching(scope, text).exists('1')}")
 
 

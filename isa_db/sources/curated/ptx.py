@@ -30,16 +30,16 @@ def expand(scope: RuleScope) -> Expansion:
     for rule in read_table("nvptx/requirements"):
         requirements |= dict.fromkeys(rule["records"].split(), _requirement(rule))
     found = ((record.name, requirements.get(requirement_key(record))) for record in scope.tables.records)
-    instructions = _instruction_of_each_mnemonic(scope)
+    rules, instructions = read_table("ptx/instructions"), _instruction_of_each_mnemonic(scope)
     emitted = {rule["instruction"] for rule in instructions.values()}
+    unemitted = {rule["instruction"]: rule for rule in rules if rule["instruction"] not in emitted}
     unknown = dict.fromkeys(["modes", "is_documented"])
     return {
         "ptx_requirement": [each | {"record": name} for name, each in found if each],
         "ptx_suffix": _each_word(read_table("ptx_suffixes"), "spellings", "spelling"),
         "ptx_ordered_suffix": _each_word(read_table("ptx/ordered"), "suffixes", "suffix"),
         "ptx_instruction": [
-            rule | {"name": rule["instruction"], "has_llvm_record": rule["instruction"] in emitted}
-            for rule in read_table("ptx/instructions")
+            rule | {"name": rule["instruction"], "has_llvm_record": rule["instruction"] in emitted} for rule in rules
         ],
         "ptx_spelling": [
             row | _requirement(row) | {"first_word": row["opcode"].partition(".")[0]}
@@ -48,7 +48,7 @@ def expand(scope: RuleScope) -> Expansion:
         # Each mnemonic has its instruction's sentence too, so that both targets are searched alike.
         "summary": [
             {**rule, **unknown, "mnemonic": mnemonic, "text": rule["summary"], "origin": _WRITTEN}
-            for mnemonic, rule in instructions.items()
+            for mnemonic, rule in (unemitted | instructions).items()
         ],
     }
 

@@ -68,8 +68,10 @@ def _texts(name: str, kind: str | None, words: list[str]) -> list[str]:
         bits, is_vector, length = kind.partition("x")
         lengths = _LENGTHS if length == "*" else [int(length or 1)]
         return [_vector(int(bits), each) for each in lengths] if is_vector else [f"B{bits}"]
-    if kind in ("tensor", "image"):
+    if kind == "tensor":
         return [f"[B64, {_vector(32, length)}]" for length in range(1, 6)]
+    if kind == "image":
+        return [f"[B64, {_vector(32, 1 if '1d' in words else 2 if {'2d', 'a1d'}.intersection(words) else 4)}]"]
     types = list(filter(is_type, words))
     if kind in ("A", "B", "C", "D"):
         return [_fragment(kind, types, words)]
