@@ -16,7 +16,7 @@ _NARROWEST_MEANING = 40
 
 
 def explain(instruction: Instruction, codec: Codec) -> str:
-    fields, effects = hardware_fields(codec.machine, instruction), _effects(instruction, codec)
+    fields, effects = hardware_fields(codec.machine_of(instruction), instruction), _effects(instruction, codec)
     rows = [("bits", "field", "value", "meaning")]
     for field in fields:
         value = f"{field.value:#x}" if field.value > 9 else str(field.value)
@@ -48,7 +48,7 @@ def explanation(instruction: Instruction, codec: Codec) -> dict[str, object]:
     return {
         "summary": _summary(instruction, codec),
         "fields": [field._asdict() for field in instruction.fields],
-        "bit_fields": [field._asdict() for field in hardware_fields(codec.machine, instruction)],
+        "bit_fields": [field._asdict() for field in hardware_fields(codec.machine_of(instruction), instruction)],
         "modifiers": _effects(instruction, codec),
     }
 

@@ -19,7 +19,9 @@ from isa_db.asm.unused_bits import MARK, with_unused_bits
 from isa_db.codec.branch_padding import is_hazard
 from isa_db.codec.codecs import Codecs
 from isa_db.errors import EncodeError, IsadbError
+from isa_db.objects.origin import is_newer_source
 from isa_db.objects.target import VERSIONS
+from isa_db.store.releases import RELEASES
 
 if TYPE_CHECKING:
     from isa_db.asm.descriptors import WrittenKernel
@@ -28,6 +30,7 @@ MAX_PASSES = 50
 """Padding one branch moves code, which may put another at the offset that needs padding."""
 
 _WAVE_COMMENT = r"\s*; isadb: wave(32|64)\s*"
+_RELEASE_COMMENTS = {f"; {MARK} {source}" for source in RELEASES[1:]}
 _KERNEL_OR_WAVE = rf"\.amdhsa_(?:kernel[ \t]+({SYMBOL})|wavefront_size32[ \t]+([01])\b)"
 
 
@@ -47,6 +50,7 @@ def assemble(
     for symbol, value in symbols.items():
         if not isinstance(value, int) or not -(1 << 63) <= value < 1 << 64:
             raise IsadbError(f"defsym needs a whole number of 64 bits for {symbol!r}")
+    codecs = codecs.newer if any(map(is_newer_source, source.blocks)) else codecs
     foresight = Foresight(_guess_kernel_waves(source))
     for _ in range(MAX_PASSES):
         attempt = _Pass(source, codecs, folders, foresight)
@@ -148,6 +152,8 @@ class _Pass:
         elif statement.kind is StatementKind.COMMENT:
             if "isadb" in statement.text and (stated := re.fullmatch(_WAVE_COMMENT, statement.text)):
                 program.gpu.state_wave(int(stated[1]))
+            elif statement.text.strip() in _RELEASE_COMMENTS:
+                program.gpu.follow_newer_release()
         else:
             self._run_directive(program, statement, self._preprocessor.handlers)
 

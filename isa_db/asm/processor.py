@@ -21,7 +21,7 @@ class ChosenGpu:
     """The user's choice comes first, then `.amdgcn_target`; and for the wave size a comment, then the descriptor."""
 
     def __init__(self, codecs: Codecs, kernel_waves: Mapping[str, int]) -> None:
-        self.codecs = codecs
+        self.codecs = self._codecs_of_file = codecs
         self.name = codecs.gpu
         self.settings = _settings(f"{codecs.gpu or ''} {codecs.mattr or ''}")  # those of xnack and sramecc
         self.is_overridden = False  # the file names another target
@@ -70,7 +70,7 @@ class ChosenGpu:
 
     def take_target(self, stated: str, column: int) -> None:
         """Follows `.amdgcn_target` as far as the user's choice leaves room."""
-        settings = _settings(stated)
+        settings, self.codecs = _settings(stated), self._codecs_of_file
         self.settings = settings | self._chosen_settings
         self._stated_wave = None
         self.is_overridden = not settings.items() <= self.settings.items()
@@ -86,6 +86,11 @@ class ChosenGpu:
 
     def state_wave(self, wave: int) -> None:
         self._stated_wave = wave
+        self._choose_codec()
+
+    def follow_newer_release(self) -> None:
+        """Up to the next `.amdgcn_target`."""
+        self.codecs = self.codecs.newer
         self._choose_codec()
 
     def pass_label(self, name: str) -> None:

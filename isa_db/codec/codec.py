@@ -14,7 +14,7 @@ from isa_db.codec.expression import symbol_names
 from isa_db.codec.fallback import Coder
 from isa_db.errors import EncodeError, IsadbError
 from isa_db.isa.catalog import Catalog
-from isa_db.isa.machine import RealEntry
+from isa_db.isa.machine import Machine, RealEntry
 
 if TYPE_CHECKING:  # a program that only encodes never imports the decoder
     from isa_db.codec.decoder import Buffer, Decoder
@@ -96,6 +96,10 @@ class Codec:
 
         coder, record = self._record(record_name)
         return list(admitted_by(coder.compiler.template(record)))
+
+    def machine_of(self, instruction: Instruction) -> Machine:
+        """The GPU in the tables that have the instruction's record, which may be the fallback's."""
+        return self._coder.having(instruction.record).machine if instruction.record else self.machine
 
     def looks_like_register(self, name: str) -> bool:
         return reader.looks_like_register(self.machine, name)

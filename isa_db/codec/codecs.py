@@ -1,5 +1,8 @@
 """The codecs that one program needs: a file may hold code for several GPUs, in both wave sizes."""
 
+from copy import copy
+from functools import cached_property
+
 from isa_db.codec.codec import Codec
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import resolve_gpu
@@ -19,14 +22,21 @@ class Codecs:
         self.mattr = mattr
         self.wave = wave
         self.is_wave_chosen = wave is not None or "wavefrontsize" in (mattr or "").lower()
+        self._is_newer = False
         self._made: dict[tuple[str, int | None, bool], Codec] = {}
         self._waves: dict[str, set[int | None]] = {}
 
-    def get(self, gpu: str, wave: int | None = None, newer: bool = False) -> Codec:
-        """`newer` is for a file that shows an origin later than the first bundled release."""
-        key = gpu, wave or self.wave, newer
+    @cached_property
+    def newer(self) -> "Codecs":
+        """The same, for a file that shows an origin later than the first bundled release."""
+        twin = copy(self)
+        twin._is_newer = True
+        return twin
+
+    def get(self, gpu: str, wave: int | None = None) -> Codec:
+        key = gpu, wave or self.wave, self._is_newer
         if key not in self._made:
-            self._made[key] = Codec(self.catalog, gpu, self.mattr, key[1], newer)
+            self._made[key] = Codec(self.catalog, gpu, self.mattr, key[1], self._is_newer)
             for codec in self._made.values():
                 codec.remember_at_most(_MOST_REMEMBERED // len(self._made))
         return self._made[key]

@@ -24,6 +24,7 @@ class DecoderWithFallback(Decoder):
         if not second.warning and self._reads_otherwise(second):
             source = fallback.gpu.catalog.table_set.source
             second.warning = f"this text gives these bytes only with --source {source}"
+            second.unused_bits = None
         return second
 
     def _reads_otherwise(self, instruction: Instruction) -> bool:

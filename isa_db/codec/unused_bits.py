@@ -8,13 +8,11 @@ from collections import Counter
 from functools import cached_property
 
 from isa_db.codec.compiler import Template
-from isa_db.codec.constants import inline_constants
 from isa_db.errors import EncodeError
-from isa_db.isa.bit_fields import HardwareField, bit_fields, ignored_bits
+from isa_db.isa.bit_fields import INLINE_ZERO, HardwareField, bit_fields, ignored_bits
 from isa_db.isa.bits import ones
 from isa_db.isa.machine import RealEntry
 
-_SOURCE_BITS = 9
 _match_setting = re.compile(r"(\w+)=(0x[0-9a-f]{1,8}|[0-9]{1,9})").fullmatch
 
 
@@ -51,9 +49,8 @@ class UnusedFields:
 
     def is_usual(self, word: int, changed: int) -> bool:
         """Whether some LLVM writes these bits: an unused source is zeros before release 23, and inline 0 since."""
-        fillers = 0, inline_constants("i32", False, False).code(0)
         return all(
-            field.width == _SOURCE_BITS and field.name.startswith("src") and (word & field.mask) >> field.lsb in fillers
+            field.is_unused_source and (word & field.mask) >> field.lsb in _fillers(field)
             for field in self._fields.values()
             if field.mask & changed
         )
@@ -73,3 +70,8 @@ class UnusedFields:
             else:
                 warnings.append(f"this instruction has no unused field {found[1]}, so the comment does not set it")
         return word, warnings
+
+
+def _fillers(field: HardwareField) -> tuple[int, ...]:
+    """The third source of a scale's prefix has a name of its own, and no LLVM writes zeros there."""
+    return (0, INLINE_ZERO) if field.name.startswith("src") else (INLINE_ZERO,)

@@ -5,6 +5,11 @@ from typing import NamedTuple
 
 from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Catalog, Entry, per_catalog
+from isa_db.isa.definitions import processors
+from isa_db.isa.gpus import Configuration
+
+INLINE_ZERO = 128
+_SOURCE_BITS = 9
 
 
 class HardwareField(NamedTuple):
@@ -23,6 +28,10 @@ class HardwareField(NamedTuple):
     def fixed(self) -> int | None:
         """The value that the assembler always writes there."""
         return self.fixed_bits if self.fixed_mask == ones(self.width) else None
+
+    @property
+    def is_unused_source(self) -> bool:
+        return self.width == _SOURCE_BITS and not self.holds and self.name.startswith(("src", "constant"))
 
     @property
     def mask(self) -> int:
@@ -44,6 +53,25 @@ def bit_fields(catalog: Catalog, entry: Entry, *mode_ids: int | None) -> tuple[H
         if field.lsb in opcode_lsbs
         else field
         for field in fields
+    )
+
+
+def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration]) -> tuple[HardwareField, ...]:
+    """As `bit_fields`, but as a line is assembled: where no source was named, by the first release that has the GPU."""
+    fields = bit_fields(catalog, entry, *(mode.mode_id for mode in modes))
+    first = catalog.releases[0]
+    if first is catalog or not any(each.fixed_bits == INLINE_ZERO and each.is_unused_source for each in fields):
+        return fields
+    select = "SELECT base FROM record r JOIN layout l ON l.id = layout_id WHERE name = ? AND r.table_set_id = ?"
+    bases = first.column(select, entry.name, first.table_set.id)
+    if not bases or (modes and not any(mode.processor in processors(first) for mode in modes)):
+        return fields
+    base, remark = int(bases[0], 16), f"unused; {catalog.table_set.source} writes {INLINE_ZERO}"
+    return tuple(
+        each._replace(fixed_bits=(base & each.mask) >> each.lsb, meaning=remark)
+        if each.fixed_bits == INLINE_ZERO and each.is_unused_source
+        else each
+        for each in fields
     )
 
 

@@ -26,6 +26,7 @@ class CodeObject:
         self, value: ObjectFile, target: CodeTarget, codecs: Codecs, file: str, number: int | None = None
     ) -> None:
         from isa_db.objects.division import find_stretches
+        from isa_db.objects.origin import is_newer_object
 
         self.value = value
         self.file = file
@@ -37,7 +38,7 @@ class CodeObject:
             for stretch in find_stretches(value, wave_bits(codecs.catalog))
         ]
         self.progress = 0.0, 1.0  # how far into the input it starts and ends
-        self._codecs = codecs
+        self._codecs = codecs.newer if is_newer_object(value) else codecs
         self._xnack = target.settings.get("xnack")
 
     @property

@@ -8,7 +8,7 @@ from isa_db.codec.codec import Codec
 from isa_db.listing.code_object import CodeObject
 from isa_db.listing.colours import Painter
 from isa_db.listing.parts import CodePart, cut
-from isa_db.listing.spelling import WAVE_COMMENT, quote
+from isa_db.listing.spelling import WAVE_COMMENT, quote, release_comment
 from isa_db.objects.stretches import Stretch, StretchKind
 
 _LABELLED_PART = 512 << 10  # a branch out of its part keeps its number
@@ -127,6 +127,7 @@ class Planner:
             yield self._paint.dim(f"; code object {code_object.number}: {code_object.gpu}, section {section}")
         if self._format == ListingFormat.asm:
             yield f'\t.amdgcn_target "amdgcn-amd-amdhsa--{code_object.read_as}"'
+            yield from release_comment(code_object.codec())
 
     def _may_define(self, name: str) -> bool:
         """Source may define a name once, and none that is like the labels made for branches."""

@@ -5,8 +5,10 @@ import re
 from array import array
 from collections.abc import Iterator
 
+from isa_db.codec.codec import Codec
 from isa_db.codec.expression import NAME
 from isa_db.codec.instruction import Instruction, OperandValue
+from isa_db.store.releases import RELEASES
 
 WAVE_COMMENT = "; isadb: wave"
 """Tells `encode` the wave size of the code that follows. It is a comment because LLVM has no such directive."""
@@ -14,6 +16,12 @@ WAVE_COMMENT = "; isadb: wave"
 DATA_PER_LINE = 16
 
 _match_plain_name = re.compile(NAME).fullmatch
+
+
+def release_comment(codec: Codec) -> Iterator[str]:
+    """Tells `encode` to follow the later release by which the code was read. It goes after `.amdgcn_target`."""
+    if (source := codec.machine.catalog.table_set.source) in RELEASES[1:]:
+        yield f"; isadb: {source}"
 
 
 def words(data: bytes) -> str:

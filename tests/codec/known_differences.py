@@ -45,6 +45,7 @@ LLVM_REFUSES = [
     Kind("an operand that LLVM's parser fails on", "", r"(16|_u8)(_e32|_e64)? .*(sext\(-1\)|neg\(1\.0\)|lit\(1\))"),
     Kind("op_sel of v_fmac_f16", "gfx1[12]", r"v_fmac_f16(_e64)?(_dpp)? .*op_sel"),
     Kind("the banks of dot2acc", "gfx125", "v_dual_dot2acc"),
+    Kind("one VGPR in both halves", "gfx12[0-]", r"^v_dual.*\b(v\d+)\b.* :: .*\b\1\b"),
     Kind("one literal written two ways", "", r"-0x80000000.*0x80000000|0x80000000.*-0x80000000"),
 ]
 BOTH_ENCODE = [

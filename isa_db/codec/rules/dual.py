@@ -30,7 +30,7 @@ def _ports(subject: Subject, registers: Registers, half: str) -> list[RegisterOp
 def register_banks(subject: Subject, registers: Registers) -> Check | None:
     if not subject.format.startswith("VOPD"):
         return None
-    may_share = subject.gpu.has("gfx1250-insts")
+    may_share = subject.gpu.has("gfx12-insts")  # LLVM 22 allows it only on gfx1250, and the manuals on RDNA4 too.
     counts = (4, 4, 4 if subject.format == "VOPD3" else 2)
     ports = zip(_ports(subject, registers, "X"), _ports(subject, registers, "Y"), counts, strict=True)
     pairs = [

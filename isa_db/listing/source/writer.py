@@ -13,7 +13,7 @@ from isa_db.listing.source.code import FunctionWriter
 from isa_db.listing.source.data import data_statements, relocated_fields
 from isa_db.listing.source.places import Caveats, Places, SectionOffset, is_written, plus
 from isa_db.listing.source.reserves import fitted
-from isa_db.listing.spelling import WAVE_COMMENT, quote
+from isa_db.listing.spelling import WAVE_COMMENT, quote, release_comment
 from isa_db.objects import metadata, model
 from isa_db.objects.metadata_text import format_metadata
 from isa_db.objects.model import (
@@ -118,6 +118,7 @@ class _Writer:
         yield f"; or: llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={codec.gpu}{mattr} -filetype=obj FILE, and ld.lld -shared"
         yield from (f"; Caution: {caveat}" for caveat in self.counted_caveats())
         yield f'\t.amdgcn_target "{HSA_TRIPLE}{self._object.read_as}"'
+        yield from release_comment(codec)
         yield f"\t.amdhsa_code_object_version {version_of(self._value.target)}"
 
     def _note_what_is_left_out(self) -> None:

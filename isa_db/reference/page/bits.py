@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from isa_db.isa.bit_fields import HardwareField, bit_fields, common_fields
+from isa_db.isa.bit_fields import HardwareField, common_fields, written_fields
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.reference.viewpoint import Viewpoint
 
@@ -27,8 +27,8 @@ class BitDrawing(NamedTuple):
 
 def draw_form(catalog: Catalog, view: Viewpoint | None, entries: list[Entry]) -> BitDrawing | None:
     """A bit is fixed only if it is so in every record of the form."""
-    mode_ids = [view.configuration.mode_id] if view else []
-    fields = common_fields(bit_fields(catalog, entry, *mode_ids) for entry in entries)
+    modes = [view.configuration] if view else []
+    fields = common_fields(written_fields(catalog, entry, modes) for entry in entries)
     if not fields:
         return None
     notes = defaultdict(list)
