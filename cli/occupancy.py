@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Db, Gpu, Mattr, Source, Wave, open_api
+from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
 from .output import count
 from .text import PageFormat, print_json
 
@@ -27,6 +27,7 @@ def command(
     wave: Wave = None,
     db: Db = None,
     source: Source = None,
+    target: Target = None,
 ) -> None:
     """Count the waves that a SIMD holds, from a kernel's registers and LDS. `isadb kernels` does so for a file.
 
@@ -37,7 +38,7 @@ def command(
       isadb occupancy --gpu MI300X --vgprs 64 --lds 13100 --threads 256
     """
     assert gpu is not None
-    with open_api(db, source) as database:
+    with open_api(db, source, target) as database:
         found = database.occupancy(gpu, mattr, wave, vgprs=vgprs, agprs=agprs, sgprs=sgprs, lds=lds, threads=threads)
     if format == PageFormat.json:
         print_json({"occupancy": found.waves, "limited_by": found.limited_by})

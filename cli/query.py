@@ -57,6 +57,7 @@ def command(
     name: Annotated[Values, _filter("--name", "GLOB", "Its mnemonic, alias or record matches.", "mnemonics")] = None,
     encoding: Annotated[Values, _filter("--encoding", "E", "It has this format or extension.", "encodings")] = None,
     opcode: Annotated[Values, _filter("--opcode", "N", "It has this hardware opcode.")] = None,
+    builtin: Annotated[Values, _filter("--builtin", "NAME", "This builtin or intrinsic gives it.")] = None,
     about: Annotated[Values, _filter("--about", "WORDS", "Its summary has these words: a ranked text search.")] = None,
     where: Annotated[Values, _filter("--where", "EXPRESSION", "A test of `isadb list fields`.", "where")] = None,
     mattr: Mattr = None,
@@ -89,7 +90,7 @@ def command(
       isadb query --gpu gfx1100 --group-by format
     """
     filters = {"gpu": gpu, "encoding": encoding, "opcode": opcode, "name": name, "operand": operand, "flag": flag}
-    filters |= {"reads": reads, "writes": writes, "requires": requires, "about": about}
+    filters |= {"reads": reads, "writes": writes, "requires": requires, "builtin": builtin, "about": about}
     by_mnemonic = by == Grouping.mnemonic
     wants_rows = any((count, sql, by_mnemonic, columns, sort, group_by)) or format in (ListFormat.names, ListFormat.csv)
     with open_api(db, source, target) as database:
@@ -127,10 +128,14 @@ def _hand_over(answer: Answer, format: ListFormat, db: str | None) -> None:
         options |= {"mattr": answer.mattr, "wave": answer.wave}
     if answer.gpu:
         options["gpu"] = answer.gpu
+    subjects = answer.subjects
+    if answer.command == "occupancy":  # whose arguments are options, each with its number
+        options |= {name.lstrip("-"): int(number) for name, number in zip(subjects[::2], subjects[1::2], strict=True)}
+        subjects = ()
     module = import_module(".list_" if answer.command == "list" else f".{answer.command}", __package__)
     # On a terminal the page would scroll the line away, so only its errors and notes are shown.
     with redirect_stdout(StringIO() if headline and sys.stdout.isatty() else sys.stdout):
-        module.command(*answer.subjects, format=format, **options)
+        module.command(*subjects, format=format, **options)
 
 
 def _write_answer(answer: Answer, format: ListFormat, only_sql: bool) -> None:

@@ -23,6 +23,7 @@ MAY_IMPORT = {
     "listing": {*MODEL, "codec", "objects"},
     "analysis": {*MODEL, "codec", "semantics", "objects", "asm", "listing", "reference"},
     "execution": {*MODEL, "codec", "semantics", "objects", "analysis"},
+    "probing": {*MODEL, "codec", "objects"},
     "site": {*MODEL, "query", "reference", "semantics"},
     "migrations": {"store"},
 }

@@ -4,10 +4,12 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
+from isa_db.reference.builtins import BuiltinTerm
 from isa_db.reference.hardware.glossary import HardwareTerm
 from isa_db.reference.terms import Definition
 
 from ..text import bold, glued, labelled, some
+from .builtin import print_builtin
 from .hardware import print_hardware_term
 
 _LISTED = 12
@@ -18,6 +20,9 @@ _SAID_WHEN_UNKNOWN = ("formula", "gpus", "num_records", "instructions")
 
 
 def print_term(term: Definition, shorten_gpus: Callable[[list[str]], str], source: str, gpu: str | None) -> None:
+    if isinstance(term, BuiltinTerm):
+        print_builtin(term, shorten_gpus)
+        return
     if isinstance(term, HardwareTerm):
         print_hardware_term(term, shorten_gpus)
         return

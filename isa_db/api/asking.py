@@ -42,13 +42,14 @@ class Asking(Opened):
         mattr: str | None = None,
         wave: int | None = None,
         where: Values = (),
+        builtin: Values = (),
     ) -> list[Match]:
         """The records that `isadb query` finds, by name. A filter is one value, or several that must all hold.
 
         A question for a count or for mnemonics gives the records behind the answer.
         """
         filters = {"gpu": gpu, "encoding": encoding, "opcode": opcode, "name": name, "operand": operand, "flag": flag}
-        filters |= {"reads": reads, "writes": writes, "requires": requires}
+        filters |= {"reads": reads, "writes": writes, "requires": requires, "builtin": builtin}
         answer = self.ask(question, filters, where=where, mattr=mattr, wave=wave, wants_rows=True)
         warn(answer.omissions())
         return list(map(Match._make, answer.records()))

@@ -21,12 +21,13 @@ class Command(StrEnum):
     SHOW = "show"
     DIFF = "diff"
     LIST = "list"
+    OCCUPANCY = "occupancy"
 
 
 class Reading(NamedTuple):
     catalog: Catalog
     command: Command
-    subjects: tuple[str, ...] = ()  # the arguments of show, diff or list
+    subjects: tuple[str, ...] = ()  # the arguments of a command other than query
     request: Request = Request()
     asked: str | None = None  # the one field that a question about an instruction is for
     notes: tuple[str, ...] = ()

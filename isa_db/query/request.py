@@ -12,7 +12,7 @@ WHETHER = "whether"  # what is asked by a question that wants a yes or a no
 NOT = "not:"
 OR = " or "
 # The fields that have an option of their own, in the order in which a command is written.
-FILTERS = ("gpu", "encoding", "opcode", "name", "operand", "flag", "reads", "writes", "requires", "about")
+FILTERS = ("gpu", "encoding", "opcode", "name", "operand", "flag", "reads", "writes", "requires", "builtin", "about")
 _LONGEST_VALUE = 500
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from isa_db.isa.accesses import Access, AccessRule, access_rules
+from isa_db.isa.builtins import BUILTIN_PREFIX
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.counters import RESULT, Raise
 from isa_db.isa.data_types import DataType, data_types_of
@@ -17,6 +18,7 @@ from isa_db.reference.hardware.modifiers import PAIRING
 from isa_db.reference.hazards import HazardLine
 from isa_db.reference.viewpoint import Viewpoint
 
+_MOST_NAMES = 4
 _ACCESS_TEXTS = {
     Access.ACCUMULATES: "{} is also read",
     Access.UPDATES: "{} is also written",
@@ -43,6 +45,7 @@ class Explanation(NamedTuple):
     no_formula: str | None = None  # why
     modifiers: tuple[tuple[str, str], ...] = ()  # each keyword, and what it does here
     structures: tuple[str, ...] = ()  # the descriptors that it reads
+    builtins: tuple[str, ...] = ()  # with the intrinsics
 
     def paragraphs(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """What follows the summary, in words: labels, each with its lines."""
@@ -58,6 +61,8 @@ class Explanation(NamedTuple):
             "Modifiers": [f"{name}: {effect}" for name, effect in self.modifiers if name != PAIRING],
             "Pairing": [effect for name, effect in self.modifiers if name == PAIRING],
             "Counters": _counter_lines(self.counters),
+            "Builtins": _some([name for name in self.builtins if name.startswith(BUILTIN_PREFIX)]),
+            "Intrinsics": _some([name for name in self.builtins if not name.startswith(BUILTIN_PREFIX)]),
             "Beware": [trap.text for trap in self.traps],
         }
         return tuple((label, tuple(lines)) for label, lines in parts.items() if lines)
@@ -100,6 +105,11 @@ def _formula_lines(formula: Formula, conventions: frozenset[Convention]) -> list
         formula.approximation and f"approximate: {formula.approximation}",
     ]
     return [*formula.text.split("; "), *(f"({remark})" for remark in remarks if remark)]
+
+
+def _some(names: list[str]) -> list[str]:
+    rest = f" and {len(names) - _MOST_NAMES} more, which --format json lists" if names[_MOST_NAMES + 1 :] else ""
+    return [", ".join(names[:_MOST_NAMES] if rest else names) + rest] if names else []
 
 
 def _access_line(rule: AccessRule) -> str:

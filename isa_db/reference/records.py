@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from isa_db.isa.accesses import implicit_registers
 from isa_db.isa.bit_fields import HardwareField, bit_fields
+from isa_db.isa.builtins import BUILTIN_PREFIX, builtins_giving
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
 from isa_db.isa.formulas import formula_of
@@ -31,6 +32,7 @@ class Describer:
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
         self._bit_fields = Memo(_describe_bit_field)
+        self._builtins = Memo(self._describe_builtins)
         self._on_gpu: dict[tuple[object, ...], Description] = {}
         self._meanings: dict[tuple[object, ...], Description] = {}
 
@@ -45,6 +47,7 @@ class Describer:
             "mnemonic": entry.mnemonic,
             "second_mnemonic": entry.second_mnemonic,
             **self._describe_meaning(entry, views, mnemonic),
+            **self._builtins[(mnemonic or "", entry.extension, tuple(views))],
             "number": entry.number,
             "num_operands": entry.num_operands,
             "num_defs": entry.num_defs,
@@ -95,6 +98,12 @@ class Describer:
             "hazards": list(dict.fromkeys(line.rule for view in views for line in view.hazards.of(mnemonic))),
             "traps": [{"kind": trap.kind.value, "text": trap.text} for trap in traps],
         }
+
+    def _describe_builtins(self, key: tuple[str, str | None, tuple[Viewpoint, ...]]) -> Description:
+        mnemonic, extension, views = key
+        names = builtins_giving(self._catalog, mnemonic, [extension], [view.configuration for view in views])
+        builtins = [name for name in names if name.startswith(BUILTIN_PREFIX)]
+        return {"builtins": builtins, "intrinsics": [name for name in names if name not in builtins]}
 
     def _describe_meaning(self, entry: Entry, views: list[Viewpoint], mnemonic: str | None) -> Description:
         first = views[0] if views else self._views.choose([entry])

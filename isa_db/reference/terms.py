@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa import definitions
+from isa_db.isa.builtins import BUILTIN_PREFIX, find_builtin, is_builtin_name
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import Configuration, resolve_gpu
 from isa_db.isa.initial_registers import initial_rules
@@ -15,6 +16,7 @@ from isa_db.isa.lookup import instruction_names, mnemonics_of
 from isa_db.isa.presence import Presence
 from isa_db.query.names import Kind, find_name, known_names, predicates_needing, renaming_note
 from isa_db.query.search import names_where
+from isa_db.reference.builtins import BuiltinTerm, builtin_term
 from isa_db.reference.hardware.glossary import HardwareGlossary, HardwareTerm
 from isa_db.reference.viewpoint import mode_text
 
@@ -97,7 +99,7 @@ class RegisterTerm(NamedTuple):
     written_by: list[str]
 
 
-Definition = GpuTerm | ClassTerm | PredicateTerm | FeatureTerm | RegisterTerm | HardwareTerm
+Definition = GpuTerm | ClassTerm | PredicateTerm | FeatureTerm | RegisterTerm | HardwareTerm | BuiltinTerm
 
 
 class Glossary:
@@ -109,6 +111,8 @@ class Glossary:
 
     def look_up(self, name: str) -> tuple[list[Definition], list[str]]:
         """Each thing of that name, and notes."""
+        if is_builtin_name(name):
+            return [builtin_term(self._catalog, self._gpu, name)], []
         table_set = self._catalog.table_set
         describers: dict[Kind, Callable[[str], Definition]] = {
             "register": self._register,
@@ -220,7 +224,9 @@ class Glossary:
         kinds: tuple[Kind, ...] = ("class", "predicate", "feature")
         terms = [each for kind in kinds for each in known_names(table_set, kind)]
         known = [*instructions, *self._catalog.gpu_names.processors, *terms, *others]
-        if longer:
+        if builtin := find_builtin(self._catalog, BUILTIN_PREFIX + name):
+            offer = f"; did you mean {builtin}?"
+        elif longer:
             offer = f"; did you mean {', '.join(sorted(longer, key=len)[:3])}?"
         else:
             offer = did_you_mean(name, known) or "; `isadb query --name GLOB` searches for one"

@@ -247,6 +247,54 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_shader_stage_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "builtin",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("signature", sa.Text(), nullable=False),
+        sa.Column("constant_arguments", sa.Text(), nullable=False),
+        sa.Column("feature", sa.Text(), nullable=True),
+        sa.Column("intrinsics", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.Column("origin", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_builtin_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_builtin_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_builtin")),
+    )
+    with op.batch_alter_table("builtin", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_builtin_name_table_set_id"), ["name", "table_set_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_builtin_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "builtin_link",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("builtin", sa.Text(), nullable=False),
+        sa.Column("mode_set_id", sa.Integer(), nullable=False),
+        sa.Column("condition", sa.Text(), nullable=False),
+        sa.Column("mnemonic", sa.Text(), nullable=True),
+        sa.Column("extension", sa.Text(), nullable=True),
+        sa.Column("is_main", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["mode_set_id"], ["mode_set.id"], name=op.f("fk_builtin_link_mode_set_id")),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_builtin_link_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_builtin_link")),
+    )
+    with op.batch_alter_table("builtin_link", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_builtin_link_builtin_table_set_id"), ["builtin", "table_set_id"], unique=False
+        )
+        batch_op.create_index(
+            batch_op.f("ix_builtin_link_mnemonic_table_set_id"), ["mnemonic", "table_set_id"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_builtin_link_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "clause_member",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),

@@ -6,6 +6,7 @@ from isa_db.errors import IsadbError, did_you_mean
 from isa_db.isa.catalog import Catalog
 from isa_db.query.fields import (
     behaviour,
+    builtins,
     encodings,
     gpus,
     kinds,
@@ -22,7 +23,19 @@ from isa_db.query.names import is_part_of_mnemonics
 # Where an English word could be a value of several fields, the earlier one takes it.
 FIELDS: dict[str, Field] = {
     field.name: field
-    for module in (gpus, naming, encodings, behaviour, subjects, operands, requirements, kinds, relations, search)
+    for module in (
+        gpus,
+        naming,
+        encodings,
+        behaviour,
+        subjects,
+        operands,
+        requirements,
+        kinds,
+        relations,
+        builtins,
+        search,
+    )
     for field in module.FIELDS
 }
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from isa_db.isa import lookup
 from isa_db.isa.accesses import access_rules
 from isa_db.isa.bit_fields import bit_fields
+from isa_db.isa.builtins import builtins_giving
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.data_types import data_types_of
 from isa_db.isa.definitions import short_gpu_list
@@ -67,7 +68,11 @@ class Pages:
             explanation = explanation._replace(summary=summary, data_types=tuple(types.values()))
         if view and mnemonic:
             explanation = explanation._replace(
-                modifiers=explained_modifiers(view, mnemonic, entries), structures=descriptors_read(view, entries[0])
+                modifiers=explained_modifiers(view, mnemonic, entries),
+                structures=descriptors_read(view, entries[0]),
+                builtins=tuple(
+                    builtins_giving(catalog, mnemonic, {each.extension for each in entries}, [view.configuration])
+                ),
             )
         reals = [real for entry in entries for real in lookup.real_records(catalog, entry)] if is_pseudo else []
         pseudos = [entry.pseudo for entry in entries if entry.pseudo and found.is_record]
