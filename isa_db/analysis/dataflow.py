@@ -11,19 +11,21 @@ from isa_db.analysis.steps import Step
 def visit_until_stable(graph: Graph, visit: Callable[[int], Iterable[int]]) -> None:
     """Visits every block, and again each one that a visit names because something new has arrived there.
 
-    What goes back round a loop waits for the next sweep. Otherwise each of n nested loops would start the inner ones
-    over, and the time would grow with the square of n.
+    It sweeps forward and backward in turn. If a loop started over at once, or facts went back only one loop in each
+    sweep, the time would grow with the square of the number of loops.
     """
     order = graph.order
     rank = {number: position for position, number in enumerate(order)}
     heap, queued = [(0, position) for position in range(len(order))], set(order)
     while heap:
-        sweep, position = heappop(heap)
-        queued.remove(order[position])
-        for number in visit(order[position]):
+        sweep, key = heappop(heap)
+        queued.remove(order[abs(key)])
+        direction = -1 if sweep % 2 else 1
+        for number in visit(order[abs(key)]):
             if number not in queued:
                 queued.add(number)
-                heappush(heap, (sweep + (rank[number] <= position), rank[number]))
+                own_key = direction * rank[number]
+                heappush(heap, (sweep, own_key) if own_key > key else (sweep + 1, -own_key))
 
 
 class Change(NamedTuple):
