@@ -6,6 +6,7 @@ warning.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from isa_db.analysis.finding import Finding, Position, RuleName, Severity
@@ -15,7 +16,8 @@ from isa_db.analysis.steps import Flow, Step
 from isa_db.codec.codec import Codec
 from isa_db.isa.counters import Counters
 from isa_db.isa.effects import Effect
-from isa_db.isa.kinds import kinds_of
+from isa_db.isa.kinds import is_classified, mnemonics_of_kind
+from isa_db.isa.manuals import missing_manual
 from isa_db.isa.memo import Memo
 
 
@@ -39,16 +41,15 @@ _MODE = _Cause("mode", "may choose a scheduling mode whose rules are unknown", i
 class UnknownsRule:
     def __init__(self, codec: Codec) -> None:
         machine = codec.machine
-        self._has_rules = "has_known_hazards" in machine.limits
-        self._kinds = Memo[str, tuple[str, ...] | None](
-            lambda mnemonic: kinds_of(machine.catalog, mnemonic, machine.configuration)
-        )
+        self._missing_manual = missing_manual(machine.catalog, machine.configuration.processor)
+        self._is_classified = Memo(partial(is_classified, machine.catalog))
+        self._traps = mnemonics_of_kind(machine.catalog, "trap", machine.configuration)
         self._modes = Modes(machine)
         self._expert_modes = {each.setting for each in Counters(machine.catalog, machine.configuration).for_experts}
 
     def check(self, routine: Routine) -> Iterator[Finding]:
-        if not self._has_rules:
-            message = f"no manual gives the waits and hazards of {routine.codec.gpu}, so this code cannot be judged"
+        if self._missing_manual:
+            message = f"no manual covers {routine.codec.gpu}, so its waits and hazards are unknown and cannot be judged"
             yield routine.finding(RuleName.INCOMPLETE, 0, message, hazard="unknown-gpu")
         yield from self.of_paths(routine)
         yield from self._findings(routine, self._unknown_steps(routine))
@@ -90,7 +91,7 @@ class UnknownsRule:
                 yield (_INVALID if last in reached else _DATA), last
         last = len(steps) - 1
         is_open = last in reached and steps[last].flow in (Flow.NEXT, Flow.BRANCH)
-        if routine.declaration and is_open and "trap" not in (self._kinds[steps[last].mnemonic] or ()):
+        if routine.declaration and is_open and steps[last].mnemonic not in self._traps:
             yield _RUNS_ON, last
 
     def _unknown_steps(self, routine: Routine) -> Iterator[tuple[_Cause, int]]:
@@ -98,7 +99,7 @@ class UnknownsRule:
         for step in routine.distinct_steps:
             if step.effect == Effect.INDEXES_REGISTERS:
                 causes[step] = _INDEXED
-            elif self._has_rules and step.mnemonic and self._kinds[step.mnemonic] is None:
+            elif not self._missing_manual and step.mnemonic and not self._is_classified[step.mnemonic]:
                 causes[step] = _NO_KIND
         for setting in filter(None, self._expert_modes):
             writes = self._modes.writes(routine, setting)

@@ -106,6 +106,7 @@ class WaitField(NamedTuple):
     counter: WaitCounter
     operand: str | None
     bits: Bits
+    is_implied: bool = False  # it is a side effect of the instruction
 
 
 class Counters:
@@ -140,9 +141,12 @@ class Counters:
     def wait_fields(self) -> dict[str, list[WaitField]]:
         """By the mnemonic that waits."""
         fields = defaultdict(list)
-        rows = self._catalog.curated_rows("counter_wait", "mnemonic, counter, operand, mask", self._configuration)
-        for mnemonic, counter, operand, mask in rows:
-            fields[mnemonic].append(WaitField(self.by_name[counter], operand, bits_of(spans(mask or 0))))
+        columns = "mnemonic, counter, operand, mask, is_implied"
+        rows = self._catalog.curated_rows("counter_wait", columns, self._configuration)
+        for mnemonic, counter, operand, mask, is_implied in rows:
+            fields[mnemonic].append(
+                WaitField(self.by_name[counter], operand, bits_of(spans(mask or 0)), bool(is_implied))
+            )
         return dict(fields)
 
     def _read_raises(self, mnemonic: str) -> list[Raise]:

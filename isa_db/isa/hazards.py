@@ -61,7 +61,7 @@ class Hazard(NamedTuple):
     def kinds(self) -> set[str]:
         """Those that it names."""
         counted = (term.partition(" ")[2].lstrip("!") for term in self.needs.split(", "))
-        others = self.replaced_by, self.through, self.excused_by, self.primed_by, self.unprimed_by
+        others = self.replaced_by, self.through, self.excused_by, self.primed_by, *(self.unprimed_by or "").split()
         return set(filter(None, (self.first, self.second, *others, *counted)))
 
 

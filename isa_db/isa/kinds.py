@@ -61,6 +61,13 @@ def kinds_of(catalog: Catalog, mnemonic: str, configuration: Configuration) -> t
     return tuple(names) if is_known else None
 
 
+def is_classified(catalog: Catalog, mnemonic: str) -> bool:
+    """Whether a rule gives its operation, on any GPU and in any mode."""
+    select = "SELECT kind FROM kind_member WHERE mnemonic = ? AND table_set_id = ?"
+    names = catalog.column(select, mnemonic, catalog.curated.table_set.id)
+    return any(all_kinds(catalog)[name].aspect is Aspect.OPERATION for name in names)
+
+
 def mnemonics_of_kind(catalog: Catalog, kind: str, configuration: Configuration) -> frozenset[str]:
     return frozenset(name for (name,) in catalog.curated_rows("kind_member", "mnemonic", configuration, kind=kind))
 

@@ -82,17 +82,24 @@ def test_what_cannot_be_known_is_one_warning(db, program, words):
         ("gfx1201", "ds_load_b32 v0, v9 | .rept 62 | ds_store_b32 v9, v8 | .endr | v_mov_b32 v1, v0", "error"),
         ("gfx1250", "global_load_b32 v0, v[2:3], off | v_mov_b32 v2, 0", "note"),
         ("gfx1250", f"{REPLAY_MODE} | global_load_b32 v0, v[2:3], off | v_mov_b32 v2, 0", "error"),
+        (
+            "gfx1250",
+            f"{REPLAY_MODE} | global_store_b32 v[4:5], v1, off | s_barrier_signal -1 | v_mov_b32 v1, 0",
+            "note",
+        ),
+        ("gfx1250", "EXPERT | v_mov_b32 v2, 0 | .rept 31 | s_nop 0 | .endr | ds_load_b32 v0, v2", "error"),
+        ("gfx1250", "EXPERT | v_mov_b32 v2, 0 | .rept 32 | s_nop 0 | .endr | ds_load_b32 v0, v2", "warning"),
         ("gfx1250", f"{REPLAY_MODE} | s_load_b32 s0, s[2:3], 0 | s_mov_b32 s2, 0", "note"),
     ],
 )
-def test_a_wait_that_only_llvm_needs_is_a_note(db, gpu, program, severity):
+def test_a_wait_that_only_llvm_needs_is_no_error(db, gpu, program, severity):
     def found(**options):
         return [
             each.severity for each in db.check(with_fix(program, "").encode(), gpu, **options) if each.rule == "wait"
         ]
 
     assert (found(notes=True), found(strict=True)) == ([severity], ["error"])
-    assert found() == [severity] * (severity == "error")
+    assert found() == [severity] * (severity != "note")
 
 
 def test_deeply_nested_loops_are_visited_a_few_times():

@@ -37,6 +37,8 @@ def unknowns(db, file, gpu=None, **options):
         ("gfx942", "s_nop 0 | .long 0xffffffff | s_endpgm", "unknown-bytes"),
         ("gfx942", "s_swappc_b64 s[30:31], s[4:5] | .long 0xffffffff", "unknown-bytes"),
         ("gfx942", "s_branch 1 | v_mov_b32 v0, 0x12345678 | s_endpgm", "unknown-bytes"),
+        ("gfx1310", "s_endpgm", "unknown-gpu"),
+        ("gfx1170", "s_nop 3 | s_endpgm", "unknown-gpu"),
         ("gfx1201", f"s_setreg_imm32_b32 {SCHED_MODE}, 1", "unknown-mode"),
         ("gfx1250", f"s_setreg_b32 {SCHED_MODE}, s0", "unknown-mode"),
     ],

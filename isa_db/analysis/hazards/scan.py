@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import chain
+from operator import or_
 from typing import NamedTuple
 
 from isa_db.analysis.dataflow import Change, possible_facts
@@ -79,13 +81,15 @@ class Scan:
         """The registers for which the hazard can arise at this first instruction."""
         if not pair.primer:
             return EVERY_REGISTER
-        return self._primed[pair.hazard.primed_by, pair.primer, pair.hazard.unprimed_by][index]
+        after = self._primed[pair.hazard.primed_by, pair.primer, pair.hazard.unprimed_by]
+        return reduce(or_, (after[each] for each in self._backward.links.get(index, (index - 1,))), after[index])
 
     def _find_primed(self, key: tuple[str | None, RegisterChoice, str | None]) -> list[int]:
         primed_by, primer, unprimed_by = key
+        undoing = (unprimed_by or "").split()
         changes = {
             step: Change(
-                0 if unprimed_by in kinds else EVERY_REGISTER, primer.all_of(step) if primed_by in kinds else 0
+                EVERY_REGISTER if kinds.isdisjoint(undoing) else 0, primer.all_of(step) if primed_by in kinds else 0
             )
             for step, (kinds, _) in dict(zip(self.steps, self.traits, strict=True)).items()
         }

@@ -89,7 +89,7 @@ class Pending:
         for hold in holds:
             del self._lines[hold.queue].holds[hold]
         if released and self._is_cautious and self._has_store():
-            released = [hold for hold in released if hold.raised.guards != Guard.REPLAY]
+            released = [hold for hold in released if not (hold.raised.guards == Guard.REPLAY and hold.raised.in_order)]
         for hold in released:
             if hold in (line := self._lines[hold.queue]).holds:
                 self.end([hold, *(line.as_old_as(line.age(hold) + 1) if hold.raised.in_order else ())])

@@ -8,6 +8,7 @@ from isa_db.analysis.finding import Action, Finding, RuleName, Scrutiny, Severit
 from isa_db.analysis.modes import Modes
 from isa_db.analysis.register_sets import names_of
 from isa_db.analysis.routine import Routine
+from isa_db.analysis.waits import expert
 from isa_db.analysis.waits.faults import Fault, FaultSearch
 from isa_db.analysis.waits.lds import check_lds
 from isa_db.analysis.waits.pending import Conflict
@@ -17,6 +18,7 @@ from isa_db.isa.counters import Counters, Guard, wait_lines
 from isa_db.isa.memo import Memo
 
 _MISCOUNT = "; LLVM counts loads into LDS in this counter, and the manuals do not"
+_DISTANT = "; at this distance AMD's own kernels do without a wait"
 _CAUTION = "; only LLVM asks for this wait"
 _CHECK_NAMES = {Guard.REPLAY: "replay", Guard.ALU_RESULT: "expert-result", Guard.VGPR_SOURCES: "expert-source"}
 
@@ -32,7 +34,12 @@ class WaitRule:
         scrutiny = self._scrutiny
         search = self.search(routine, is_cautious=scrutiny.strict)
         faults, doubted = _sure_and_doubted(search)
-        yield from (_finding(routine, fault, Severity.ERROR) for fault in faults)
+        jumps = routine.graph.onward(routine.graph.blocks) if faults else {}
+        for fault in expert.joined(search, faults):
+            if not scrutiny.strict and expert.is_distant(routine, jumps, fault):
+                yield _finding(routine, fault, Severity.WARNING, _DISTANT)
+            else:
+                yield _finding(routine, fault, Severity.ERROR)
         yield from (_finding(routine, fault, Severity.WARNING, _MISCOUNT) for fault in doubted)
         if scrutiny.notes and not scrutiny.strict:
             known = {fault.at for fault in faults + doubted}
@@ -84,7 +91,7 @@ def _finding(routine: Routine, fault: Fault, severity: Severity, remark: str = "
 def _message(routine: Routine, index: int, conflict: Conflict) -> str:
     step, raised = routine.steps[index], conflict.hold.raised
     cause = routine.mention(conflict.cause, index)
-    mode = ", in expert scheduling mode" * (raised.guards in (Guard.ALU_RESULT, Guard.VGPR_SOURCES))
+    mode = ", in expert scheduling mode" * (raised.guards in expert.GUARDS)
     if not conflict.hold.is_result:
         still = "be run again with it" if raised.guards == Guard.REPLAY else "have to read it"
         return f"{step.mnemonic} overwrites {names_of(conflict.registers)} while {cause} may still {still}{mode}"

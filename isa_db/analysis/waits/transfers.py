@@ -95,7 +95,7 @@ class Transfers:
             raises = [each._replace(queue=each.split_queue) for each in raises if each.split_queue]
         return Transfer(
             raises,
-            waits_of(step, self._counters),
+            waits_of(step, self._counters, with_implied=not self._circumstances.is_cautious),
             tuple(_queue(each) for each in raises if each.in_order),
             self._holds_of(step, raises),
             _write_order(raises),
@@ -126,8 +126,8 @@ class Transfers:
         return self._holds[key]
 
 
-def waits_of(step: Step, counters: Counters) -> dict[WaitCounter, int]:
-    fields = counters.wait_fields.get(step.mnemonic)
+def waits_of(step: Step, counters: Counters, with_implied: bool = False) -> dict[WaitCounter, int]:
+    fields = [each for each in counters.wait_fields.get(step.mnemonic, ()) if with_implied or not each.is_implied]
     if not fields:
         return {}
     values = {operand.name: operand.value for operand in step.instruction.operands}

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from isa_db.sources.curated.hazards import in_all_modes
 from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope
 from isa_db.tsv import read_table
 
@@ -18,7 +19,7 @@ def expand(scope: RuleScope) -> Expansion:
     return {
         "wait_counter": counters,
         "raised_counter": list(_raises(scope, having)),
-        "expert_counter": scope.every_rule(read_table("counters/expert")),
+        "expert_counter": list(in_all_modes(scope, scope.every_rule(read_table("counters/expert")))),
         "counter_wait": list(_waits(scope, having)),
     }
 
@@ -48,5 +49,5 @@ def _waits(scope: RuleScope, having: dict[str, frozenset[int]]) -> Iterator[Cura
     for kind, counter, mask, all_modes in scope.tables.counters:
         mnemonic = f"s_{kind}"
         if counter in having and (modes := frozenset(all_modes) - stated[mnemonic]):
-            place = {"operand": "simm16", "mask": mask}
+            place = {"operand": "simm16", "mask": mask, "is_implied": None}
             yield {"mnemonic": mnemonic, "modes": modes, "counter": counter, "origin": "LLVM", **place}

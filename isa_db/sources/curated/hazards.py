@@ -1,7 +1,7 @@
 """What the hardware does not check by itself, from data/hazards."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 
@@ -25,7 +25,7 @@ _OPTIONAL_CELLS = dict.fromkeys(
 
 def expand(scope: RuleScope) -> Expansion:
     kinds = {row["kind"]: row["description"] for row in read_table("hazards/kinds") if row["description"]}
-    members = list(_members(scope))
+    members = list(in_all_modes(scope, _members(scope)))
     modes_of_kind: dict[str, frozenset[int]] = defaultdict(frozenset, {_ANY: scope.modes("")})
     for kind, modes in {(member["kind"], member["modes"]) for member in members}:
         modes_of_kind[kind] |= modes
@@ -45,12 +45,12 @@ def expand(scope: RuleScope) -> Expansion:
         "hazard_member": members,
         "hazard": hazards,
         "restriction": restrictions,
-        "clause_member": scope.first_rules(read_table("hazards/clause_types")),
+        "clause_member": list(in_all_modes(scope, scope.first_rules(read_table("hazards/clause_types")))),
     }
 
 
-def _members(scope: RuleScope) -> Iterator[CuratedRow]:
-    """Hazards are those of a processor, so a member is one in all its modes."""
+def in_all_modes(scope: RuleScope, rows: Iterable[CuratedRow]) -> Iterator[CuratedRow]:
+    """For facts of a processor. They hold too for an instruction of another of its modes, such as v_mov_b16."""
     processors = [mode.processor for mode in scope.tables.modes]
 
     @cache
@@ -58,12 +58,16 @@ def _members(scope: RuleScope) -> Iterator[CuratedRow]:
         found = {processors[mode] for mode in modes}
         return frozenset(mode for mode, processor in enumerate(processors) if processor in found)
 
+    return (row | {"modes": widened(row["modes"])} for row in rows)
+
+
+def _members(scope: RuleScope) -> Iterator[CuratedRow]:
     for row in scope.every_rule(read_table("hazards/kinds")):
         if row["condition"].startswith("extension="):
             extension = row["condition"].split()[0].partition("=")[2]
             row["modes"] &= modes_of(each for each in scope.records[row["mnemonic"]] if each.extension == extension)
         if row["modes"]:
-            yield row | {"modes": widened(row["modes"]), "pattern": None, "bits": None}
+            yield row | {"pattern": None, "bits": None}
 
 
 def _cases() -> Iterator[Row]:

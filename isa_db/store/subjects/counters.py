@@ -78,6 +78,7 @@ class CounterWait(OfMnemonic):
     operand: Mapped[str | None] = doc("The operand that holds the count. NULL: it always waits for 0.")
     mask: Mapped[int | None] = doc("The count's bits in that operand.")
     origin: Mapped[str] = doc(_ORIGIN)
+    is_implied: Mapped[bool | None] = doc("1 if it waits only as a side effect, on which LLVM 22 does not rely.")
 
 
 VIEWS = [
@@ -112,5 +113,6 @@ VIEWS = [
         on_each_gpu(CounterWait),
         *described("y", CounterWait, "mnemonic counter operand mask origin"),
         *GPU,
+        *described("y", CounterWait, "is_implied"),
     ),
 ]

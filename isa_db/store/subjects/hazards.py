@@ -63,7 +63,7 @@ class Hazard(Entity):
     excused_by: Mapped[str | None] = doc("A kind that ends the hazard by overwriting the registers, unknown to LLVM.")
     primed_by: Mapped[str | None] = doc("A kind that must have read the registers at some time before the first.")
     primed_registers: Mapped[str | None] = doc("Those of that instruction that matter.")
-    unprimed_by: Mapped[str | None] = doc("A kind that undoes all such reads.")
+    unprimed_by: Mapped[str | None] = doc("The kinds that undo all such reads, between spaces.")
 
 
 class Restriction(Entity):
