@@ -33,7 +33,7 @@ def _can_join(first: Fault, later: Fault) -> bool:
 
 
 def is_distant(routine: Routine, jumps: Mapping[int, Iterable[int]], fault: Fault) -> bool:
-    """Whether it is only about VALU results that are older, on every path, than AMD's own kernels trust them to need."""
+    """Whether it is only about VALU results so old, on every path, that AMD's own kernels do not wait for them."""
     if any(each.hold.raised.guards != Guard.ALU_RESULT for each in fault.conflicts):
         return False
     reached = {each.cause for each in fault.conflicts}
