@@ -612,6 +612,9 @@ def _change_the_schema() -> None:
     with op.batch_alter_table("access_rule", schema=None) as batch_op:
         batch_op.add_column(sa.Column("extension", sa.Text(), nullable=True))
 
+    with op.batch_alter_table("counter_wait", schema=None) as batch_op:
+        batch_op.add_column(sa.Column("is_implied", sa.Boolean(), nullable=True))
+
     with op.batch_alter_table("hazard", schema=None) as batch_op:
         batch_op.add_column(sa.Column("excused_by", sa.Text(), nullable=True))
         batch_op.add_column(sa.Column("primed_by", sa.Text(), nullable=True))
