@@ -46,7 +46,7 @@ def statements(spelling, forms):
     """With the operands of each form of the instruction."""
     for form in forms:
         rule = {"opcodes": spelling, "suffixes": "", "operands": read_table("ptx/candidates")[form - 1]["operands"]}
-        with suppress(IndexError, RuntimeError):  # It lacks the type or the shape that an operand goes by.
+        with suppress(IndexError, RuntimeError, ValueError):  # It lacks the type or the shape that an operand goes by.
             yield from (line for candidate in candidates_of(rule) for line in candidate.statements)
 
 
