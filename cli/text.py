@@ -4,11 +4,11 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from textwrap import wrap
 
-_PIPED_WIDTH = 80
+PIPED_WIDTH = 100
 _WIDEST = 120
 _NARROWEST = 50
 _WIDEST_LABEL = 26
@@ -26,7 +26,7 @@ def print_json(value: object, indent: int | None = None) -> None:
 
 
 def page_width() -> int:
-    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST)) if sys.stdout.isatty() else _PIPED_WIDTH
+    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST)) if sys.stdout.isatty() else PIPED_WIDTH
 
 
 def bold(text: str) -> str:
@@ -39,24 +39,35 @@ def heading(text: str) -> None:
 
 
 def paragraph(text: str, indent: int = 0, hang: int = 0) -> None:
-    for number, line in enumerate(_wrapped(text, page_width() - indent, hang)):
-        print(" " * (indent + hang * bool(number)) + line)
+    print_lines(paragraph_lines(text, page_width(), indent, hang))
 
 
 def labelled(rows: Iterable[tuple[str, str]], indent: int = 0, hang: int = 0) -> None:
+    print_lines(labelled_lines(rows, page_width(), indent, hang))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def paragraph_lines(text: str, width: int, indent: int = 0, hang: int = 0) -> Iterator[str]:
+    for number, line in enumerate(_wrapped(text, width - indent, hang)):
+        yield " " * (indent + hang * bool(number)) + line
+
+
+def labelled_lines(rows: Iterable[tuple[str, str]], width: int, indent: int = 0, hang: int = 0) -> Iterator[str]:
     """Texts wrapped in a column beside their labels. Labels at the margin are bold."""
     rows = list(rows)
     column = max((len(label) for label, _ in rows if len(label) <= _WIDEST_LABEL), default=2) + 2
     for label, text in rows:
-        lines = _wrapped(text, page_width() - indent - column, hang) or [""]
+        lines = _wrapped(text, width - indent - column, hang) or [""]
         shown = " " * indent + label if indent else bold(label)
         if len(label) > _WIDEST_LABEL:
-            print(shown)
-            print(" " * (indent + column) + lines[0])
+            yield shown
+            yield " " * (indent + column) + lines[0]
         else:
-            print((shown + " " * (column - len(label)) + lines[0]).rstrip())
-        for line in lines[1:]:
-            print(" " * (indent + column + hang) + line)
+            yield (shown + " " * (column - len(label)) + lines[0]).rstrip()
+        yield from (" " * (indent + column + hang) + line for line in lines[1:])
 
 
 def some(names: Sequence[str], limit: int) -> str:

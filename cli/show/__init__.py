@@ -24,6 +24,7 @@ def command(
     format: Annotated[
         PageFormat, typer.Option("--format", case_sensitive=False, help="json has an object per record.")
     ] = PageFormat.table,
+    full: Annotated[bool, typer.Option("--full", help="Every list in whole, and LLVM's flags and records.")] = False,
     mattr: Mattr = None,
     wave: Wave = None,
     db: Db = None,
@@ -55,7 +56,7 @@ def command(
         elif page := article.page():
             from .instruction import print_page
 
-            print_page(page, article.target, database.source, is_gpu_given=gpu is not None)
+            print_page(page, article.target, database.source, is_gpu_given=gpu is not None, is_full=full)
         else:
             from .terms import print_term
 

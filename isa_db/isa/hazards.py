@@ -1,5 +1,6 @@
 """What the hardware does not check by itself: pairs of instructions, single ones and clauses."""
 
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -125,10 +126,10 @@ class Hazards:
         rows = self._catalog.curated_rows("hazard_member", "kind, condition", self._configuration, mnemonic=mnemonic)
         return list(map(Membership._make, rows))
 
-    def involving(self, mnemonic: str) -> list[Involvement]:
-        """Those in which it can be first, then those in which it can be second."""
+    def involving(self, memberships: Iterable[Membership]) -> list[Involvement]:
+        """Those in which an instruction of these kinds can be first, then those in which it can be second."""
         conditions: dict[str, str | None] = {}
-        for kind, condition in self.memberships(mnemonic):
+        for kind, condition in memberships:
             is_conditional = condition and conditions.get(kind, kind)
             conditions[kind] = self._descriptions[kind] if is_conditional else None
         pairs = [(Role.FIRST, each, each.first) for each in self.all]

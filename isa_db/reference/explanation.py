@@ -1,6 +1,7 @@
 """What an instruction does on one GPU: the facts beyond LLVM's tables."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from isa_db.isa.accesses import Access, AccessRule, access_rules
@@ -60,7 +61,7 @@ class Explanation(NamedTuple):
             "Reads": [f"a {name} descriptor; `isadb show {name}` has its fields" for name in self.structures],
             "Modifiers": [f"{name}: {effect}" for name, effect in self.modifiers if name != PAIRING],
             "Pairing": [effect for name, effect in self.modifiers if name == PAIRING],
-            "Counters": _counter_lines(self.counters),
+            "Wait": _counter_lines(self.counters),
             "Builtins": _some([name for name in self.builtins if name.startswith(BUILTIN_PREFIX)]),
             "Intrinsics": _some([name for name in self.builtins if not name.startswith(BUILTIN_PREFIX)]),
             "Beware": [trap.text for trap in self.traps],
@@ -68,22 +69,27 @@ class Explanation(NamedTuple):
         return tuple((label, tuple(lines)) for label, lines in parts.items() if lines)
 
 
-def explain(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: str | None) -> Explanation:
-    """`mnemonic` says which half of a pair is meant. Without a GPU, a formula must be the same on every one."""
+def explain(
+    catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: str | None, forms: Sequence[Entry] = ()
+) -> Explanation:
+    """`mnemonic` says which half of a pair is meant. Without a GPU, a formula must be the same on every one.
+
+    With `forms`, the records of a page, what needs a modifier that none of them has here is left out.
+    """
     half = entry._replace(mnemonic=mnemonic, second_mnemonic=None)
     data_types = tuple(data_types_of(catalog, half))
     if view is None or mnemonic is None:
         formulas = list(formulas_by_gpus(catalog, mnemonic or ""))
         return Explanation(summary_of(catalog, mnemonic), formulas[0] if len(formulas) == 1 else None, data_types)
-    configuration = view.configuration
+    configuration, lacking = view.configuration, view.lacking_modifiers(forms) if forms else set()
     return Explanation(
         summary=summary_of(catalog, mnemonic, configuration),
         formula=formula_of(catalog, mnemonic, configuration),
         data_types=data_types,
-        counters=_possible_raises(view, entry, mnemonic),
-        accesses=tuple(access_rules(catalog, half, configuration)),
+        counters=_possible_raises(view, forms, mnemonic, lacking),
+        accesses=tuple(rule for rule in access_rules(catalog, half, configuration) if rule.modifier not in lacking),
         matrix=view.matrices.get(mnemonic),
-        hazards=view.hazards.of(mnemonic),
+        hazards=view.hazards.of(mnemonic, lacking),
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
         kinds=kinds_of(catalog, mnemonic, configuration) or (),
         commuted=min(set(commuted_mnemonics(catalog, mnemonic, configuration)) - {mnemonic}, default=None),
@@ -150,11 +156,14 @@ def _condition_text(word: str) -> str:
     return f"without {trait}" if word.startswith("!") else f"with {trait}"
 
 
-def _possible_raises(view: Viewpoint, entry: Entry, mnemonic: str) -> tuple[Raise, ...]:
-    """Without the cases that need a modifier which the GPU refuses."""
-    refused = {view.catalog.assembler_classes[slot.assembler_class].keyword for slot in view.refused_slots(entry)}
+def _possible_raises(view: Viewpoint, entries: Sequence[Entry], mnemonic: str, lacking: set[str]) -> tuple[Raise, ...]:
+    """Without the cases that no record can be in, and without the conditions that all of them meet."""
+    never = {*lacking}
+    if len(has_result := {bool(entry.num_defs) for entry in entries}) == 1:
+        never.add(f"!{RESULT}" if has_result == {True} else RESULT)
+    always = {word[1:] if word.startswith("!") else f"!{word}" for word in never}
     return tuple(
-        each._replace(only_if=tuple(word for word in each.only_if if word.removeprefix("!") not in refused))
+        each._replace(only_if=tuple(word for word in each.only_if if word not in always))
         for each in view.counters.of_mnemonic(mnemonic)
-        if refused.isdisjoint(each.only_if)
+        if never.isdisjoint(each.only_if)
     )

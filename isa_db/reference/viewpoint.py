@@ -11,6 +11,7 @@ from isa_db.isa.definitions import processors
 from isa_db.isa.facts import Fact
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.hazards import Hazards
+from isa_db.isa.manuals import missing_manual
 from isa_db.isa.matrices import MatrixInstruction, matrix_instructions
 from isa_db.isa.memo import Memo
 from isa_db.isa.presence import Presence, Verdicts
@@ -80,6 +81,21 @@ class Viewpoint:
         taken = {each.assembler_class for each in admitted}
         return tuple(slot for slot in optional if slot.assembler_class not in taken)
 
+    def lacking_modifiers(self, entries: Sequence[Entry]) -> set[str]:
+        """The keywords that other instructions may have, and that none of these records takes here."""
+        classes = self.catalog.assembler_classes
+        taken = set()
+        for entry in {each.syntax_id: each for each in entries}.values():
+            slots = set(self.catalog.slots(entry.syntax_id) or ()).difference(self.refused_slots(entry))
+            taken |= {classes[slot.assembler_class].keyword for slot in slots}
+            taken |= {word for slot in slots for word in slot.prefix.split()}
+        return self._flag_keywords - taken
+
+    @cached_property
+    def _flag_keywords(self) -> set[str]:
+        classes = self.catalog.assembler_classes.values()
+        return {each.keyword for each in classes if each.keyword and each.kind in ("flag", "token")}
+
     def _stand_in(self, entry: Entry, optional: list[Slot]) -> Entry:
         """An image has hundreds of records whose registers are all that differs, and the first answers for them."""
         facts = self.catalog.facts(entry)
@@ -106,8 +122,8 @@ class Viewpoints:
 
     def choose(self, entries: Sequence[Entry]) -> Viewpoint | None:
         """The mode nearest to the default that has one of the records."""
-        newest = None if self.gpu else newest_gpu(self.catalog, entries)
-        gpu = self._presences[newest] if newest else self.gpu
+        usual = None if self.gpu else usual_gpu(self.catalog, entries)
+        gpu = self._presences[usual] if usual else self.gpu
         views = (self._made[each] for each in gpu.configurations) if gpu else ()
         return next((view for view in views if any(map(view.has, entries))), None)
 
@@ -121,13 +137,18 @@ class Viewpoints:
         return [self._made[each] for each in self.gpu.having(entry) or ()] if self.gpu else []
 
 
-def newest_gpu(catalog: Catalog, entries: Sequence[Entry]) -> str | None:
-    """The first chip of the newest architecture that has a record. Those without bits, as PTX's, read alike on all."""
-    mode_sets = {entry.mode_set_id for entry in entries if entry.layout_id}
-    names = {name for each in mode_sets for name in catalog.gpus(each) or ()}
+def usual_gpu(catalog: Catalog, entries: Sequence[Entry]) -> str | None:
+    """Of the chips that share the most widespread record, the first of the newest architecture.
+
+    None for records without bits, as PTX's are, which read alike on all.
+    """
+    mode_sets = dict.fromkeys(entry.mode_set_id for entry in entries if entry.layout_id)
+    groups = [set(catalog.gpus(each) or ()) for each in mode_sets]
+    names = set[str]().union(*groups)
     traps = traps_anywhere(catalog, entries[0].mnemonic) if names else ()
     lacking = {gpu for trap, gpus in traps if trap.kind is TrapKind.ABSENT for gpu in gpus}
-    names = (names - lacking) or names
+    undocumented = {name for name in names if missing_manual(catalog, name)}
+    names = max((group - lacking - undocumented for group in groups), key=len, default=names) or names
     firsts: dict[tuple[bool, str | None], str] = {}
     for processor in processors(catalog).values():
         if processor.name in names:

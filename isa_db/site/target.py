@@ -10,7 +10,7 @@ from isa_db.isa.lookup import by_mnemonic
 from isa_db.reference.finding import of_mnemonic
 from isa_db.reference.gpu_page import InstructionSets, gpu_page
 from isa_db.reference.terms import ClassTerm, Glossary
-from isa_db.reference.viewpoint import newest_gpu
+from isa_db.reference.viewpoint import usual_gpu
 from isa_db.site.instructions import Listing, merged_page
 from isa_db.site.lineup import GpuGroup, Lineup
 from isa_db.site.rendering import File, Renderer
@@ -67,7 +67,7 @@ class TargetSite:
     def _instruction(self, name: str) -> Made:
         catalog, entries = self._catalog, self.instructions[name]
         page, parts, listing = merged_page(
-            catalog, self._lineup, of_mnemonic(name, entries), newest_gpu(catalog, entries)
+            catalog, self._lineup, of_mnemonic(name, entries), usual_gpu(catalog, entries)
         )
         return Made([self._renderer.item("instructions", name, "instruction.html", page=page, parts=parts)], listing)
 

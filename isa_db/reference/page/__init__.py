@@ -61,7 +61,7 @@ class Pages:
         entries = _in_mode(view, found.entries) if view else found.entries
         mnemonic = found.mnemonic_of(entries[0])
         is_pseudo = all(map(catalog.is_pseudo, entries))
-        explanation = explain(catalog, view, entries[0], mnemonic)
+        explanation = explain(catalog, view, entries[0], mnemonic, entries)
         if not entries[0].layout_id:  # PTX has its types by record, and a name such as wgmma finds several operations
             types = {each.name: each for entry in entries for each in data_types_of(catalog, entry)}
             summary = None if mixes_operations(catalog, entries) else explanation.summary
