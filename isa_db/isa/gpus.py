@@ -210,7 +210,7 @@ class _Formulas:
         if missing and (lender := default_source(table_set)):
             lent = {name_key(name): terms for name, terms in self._read(lender).items()}
             for name in missing:
-                keys = map(name_key, [name, *former_and_later_names(table_set.target, "predicate", name)])
+                keys = map(name_key, [name, *former_and_later_names(table_set, "predicate", name)])
                 self._terms[name] = next((lent[key] for key in keys if key in lent), None)
         self.unknown = frozenset(name for name in missing if self._terms[name] is None)
         self.is_borrowed = len(self.unknown) < len(missing)

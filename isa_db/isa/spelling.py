@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from isa_db.tsv import read_table
+from isa_db.store.table_sets import TableSet, default_source
 
 
 def name_key(name: str) -> str:
@@ -10,8 +10,8 @@ def name_key(name: str) -> str:
     return "".join(name.lower().replace("_", "").replace("-", "").split())
 
 
-def former_and_later_names(target: str, kind: str, name: str) -> Iterator[str]:
+def former_and_later_names(table_set: TableSet, kind: str, name: str) -> Iterator[str]:
     """What other releases of LLVM call the class, predicate or encoding."""
-    for of_target, of_kind, *pair in (row.values() for row in read_table("renamed_names")):
-        if (of_target, of_kind) == (target.lower(), kind):
-            yield from (other for typed, other in (pair, pair[::-1]) if name_key(typed) == name_key(name))
+    select = "SELECT name, other_name FROM renamed_name WHERE kind = ? AND table_set_id = ?"
+    for pair in table_set.connection.execute(select, (kind, (default_source(table_set) or table_set).id)):
+        yield from (other for typed, other in (pair, pair[::-1]) if name_key(typed) == name_key(name))

@@ -178,5 +178,5 @@ def _find_register(table_set: TableSet, name: str) -> list[str]:
 
 
 def _find_renamed(table_set: TableSet, kind: Kind, name: str) -> list[str]:
-    others = (other for key in name_keys(kind, name) for other in former_and_later_names(table_set.target, kind, key))
+    others = (other for key in name_keys(kind, name) for other in former_and_later_names(table_set, kind, key))
     return next(filter(None, (_find_spelt(table_set, kind, other) for other in others)), [])

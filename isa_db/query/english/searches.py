@@ -74,8 +74,12 @@ def read_search(question: Question) -> Reading | None:
         is_meant = (
             run.says("TERM-KNOWN", "ANY ANY") and not run.says(_EXACT, "NUMBER bytes") and not question.says("NAMED")
         )
-    telling = [word.text for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
-    if not is_meant or not (text := _found_words(question, telling, is_how or question.says(_PURPOSE))):
+    if not is_meant:
+        return None
+    telling = [word for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
+    needed = [word.text for word in telling if not word.has("SPARE")]
+    text = _found_words(question, [word.text for word in telling], may_leave_out=False)
+    if not (text := text or _found_words(question, needed, is_how or question.says(_PURPOSE))):
         return None
     rest = [word for word in words if word.fits(f"{SETTINGS}|START|END") or (word not in run.words and word.has("NOT"))]
     question.words = [*rest[:-1], Word(text, {"COND": equals("about", text)}), rest[-1]]

@@ -6,7 +6,6 @@ from isa_db.query.fields.field import Field, Values, ValueType, column, when_equ
 from isa_db.query.names import EXTENSIONS, finder_of, names_of
 from isa_db.query.scope import Scope
 from isa_db.query.tree import Comparison, Operator
-from isa_db.tsv import read_table
 
 _UNENCODED = f"r.mode_set_id IS NULL AND {MAY_BE_REAL}"  # a source with modes knows every encoding that a GPU has
 _NO_FORMAT = f"r.format IS NULL AND {_UNENCODED}"
@@ -22,11 +21,11 @@ def _encoding(scope: Scope, value: str) -> Condition:
 def _format(scope: Scope, name: str) -> str:
     """On a GPU that lacks the format, those that hold the same instructions there."""
     exact = is_in("r.format", [name])
-    key = scope.table_set.target.lower(), name
-    others = [row for row in read_table("format_successors") if (row["target"], row["format"]) == key]
+    select = "SELECT other_format, target_flag FROM format_successor WHERE format = ? AND table_set_id = ? ORDER BY id"
+    others = scope.catalog.rows(select, name, scope.catalog.curated.table_set.id)
     if not others:
         return exact
-    other_names = " and ".join(row["other_format"] for row in others)
+    other_names = " and ".join(other for other, _ in others)
     if not scope.gpus:
         scope.notes.append(f"GPUs without {name} have {other_names} in its place; with --gpu, {name} finds those")
         return exact
@@ -36,9 +35,8 @@ def _format(scope: Scope, name: str) -> str:
         return exact
     scope.notes.append(f"on {scope.gpu_names}, the instructions of {name} have the format {other_names}")
     stand_ins = [
-        is_in("r.format", [row["other_format"]])
-        + (f" AND {flag_condition(scope, row['target_flag']).holds}" if row["target_flag"] else "")
-        for row in others
+        is_in("r.format", [other]) + (f" AND {flag_condition(scope, flag).holds}" if flag else "")
+        for other, flag in others
     ]
     return any_of([exact, *stand_ins])
 

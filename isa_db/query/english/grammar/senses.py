@@ -104,7 +104,7 @@ def changed() -> str:
 RULES.drop(
     {
         "(START) how BE|TO BE* (KNOWN-INSTRUCTION-ASPECT)": "how do I convert f32 to bf16 on gfx950",
-        "copy|copies|move|moves|transfer|transfers (VAGUE|data)? (FROM)? (MEMORY) (TO)": (
+        "copy|copies|move|moves|transfer|transfers (SPARE|data)? (FROM)? (MEMORY) (TO)": (
             "which instructions copy from global memory to LDS on gfx1250"
         ),
         "(LIMIT) per ANY": "max VGPRs per wave on gfx1100",
