@@ -113,12 +113,7 @@ RULES.drop(
 )
 
 # Questions about one instruction.
-RULES.drop(
-    {
-        "(INSTRUCTION) ALWAYS": "does v_cndmask_b32 always read vcc",
-        "(WAIT) (ON)? after (INSTRUCTION)": "what do I need to wait on after ds_read_b128 on gfx942",
-    }
-)
+RULES.drop({"(INSTRUCTION) ALWAYS": "does v_cndmask_b32 always read vcc"})
 RULES.relabel(
     "NAMED",
     {
