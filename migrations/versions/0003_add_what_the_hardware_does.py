@@ -74,6 +74,21 @@ def _change_the_schema() -> None:
         batch_op.create_index(batch_op.f("ix_english_word_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
+        "format_successor",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("format", sa.Text(), nullable=False),
+        sa.Column("other_format", sa.Text(), nullable=False),
+        sa.Column("target_flag", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_format_successor_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_format_successor")),
+    )
+    with op.batch_alter_table("format_successor", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_format_successor_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
         "generic_member",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("table_set_id", sa.Integer(), nullable=False),
@@ -215,6 +230,21 @@ def _change_the_schema() -> None:
             batch_op.f("ix_relation_instruction_table_set_id"), ["instruction", "table_set_id"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_relation_table_set_id"), ["table_set_id"], unique=False)
+
+    op.create_table(
+        "renamed_name",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("table_set_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("other_name", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["table_set_id"], ["table_set.id"], name=op.f("fk_renamed_name_table_set_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_renamed_name")),
+    )
+    with op.batch_alter_table("renamed_name", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_renamed_name_table_set_id"), ["table_set_id"], unique=False)
 
     op.create_table(
         "retired_processor",

@@ -102,7 +102,7 @@ def _shown_name(question: Question, term: Word) -> str | None:
 def _asked(question: Question) -> str | None:
     """The one field that a question about an instruction asks for, if it is that narrow."""
     asked = {"name"} if question.says("NAMED|RENAMED") else set()
-    has_other_noun = question.says("VERB-HAVE-USE-TO-FROM-supported", "NOUN-GPUS")
+    has_other_noun = question.says("VERB-HAVE-USE-TO-FROM-supported", "NOUN-GPUS-HAVE")
     if question.says("GPUS|ASKS_WHERE", "START ASKS_IF ANY* GPU") and not has_other_noun:
         asked.add("gpu")
     for word in question.words:

@@ -59,7 +59,10 @@ def read_question(
         reading = _read_exactly(question)
         return (is_idiom(reading) and read_search(question_of(texts))) or reading
     except Unreadable as refusal:
-        names = [*(each for each in texts if not each.isdigit()), *map(" ".join, pairwise(texts))]
+        # Only a word that this target lacks can tell of another, since PTX has instructions such as "and" and "not".
+        unknown = {word.text for word in question_of(texts).words if word.fits("TERM-KNOWN")}
+        pairs = (" ".join(pair) for pair in pairwise(texts) if not unknown.isdisjoint(pair))
+        names = [*(each for each in texts if each in unknown), *pairs]
         other = catalog_for(catalog, target, names)
         if other is not catalog:
             return read_question(connection, text, source, other.table_set.target, given, wants_rows)
