@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from textwrap import wrap
 
-PIPED_WIDTH = 100
+PIPED_WIDTH = 80
 _WIDEST = 120
 _NARROWEST = 50
 _WIDEST_LABEL = 26
@@ -26,7 +26,9 @@ def print_json(value: object, indent: int | None = None) -> None:
 
 
 def page_width() -> int:
-    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST)) if sys.stdout.isatty() else PIPED_WIDTH
+    if not sys.stdout.isatty() and "COLUMNS" not in os.environ:
+        return PIPED_WIDTH
+    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
 
 
 def bold(text: str) -> str:

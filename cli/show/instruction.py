@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby
 
+from isa_db.reference.explanation import LEADING
 from isa_db.reference.page import Page
 from isa_db.reference.page.usage import DETAILED_FORMS, Property
 from isa_db.reference.viewpoint import mode_text
@@ -17,7 +18,6 @@ _MOST_LINES = 70
 _LISTED_RECORDS = 2
 _FEWEST_FORMS = 4
 _FEWEST_STEPS = 12
-_LEADING = ("Formula", "No formula", "Matrix", "Wait", "Beware")
 # What a page gives up, in this order, until it fits.
 _CUTS = ["bit codes", "modifiers", "bits", "hazards", "forms", "other meanings", "formula", "operands"]
 
@@ -25,11 +25,10 @@ _Rows = Iterator[tuple[str, str]]
 
 
 def print_page(page: Page, target: str, source: str, is_gpu_given: bool, is_full: bool) -> None:
-    """What is cut does not depend on the terminal, so that a page says the same everywhere."""
     layout = partial(_Layout, page, target, source, is_gpu_given, is_full)
 
     def fits(cuts: Sequence[str]) -> bool:
-        return is_full or len(list(layout(cuts).lines(PIPED_WIDTH))) <= _MOST_LINES
+        return is_full or len(list(layout(cuts).lines(max(page_width(), PIPED_WIDTH)))) <= _MOST_LINES
 
     cuts = next((_CUTS[:number] for number in range(len(_CUTS)) if fits(_CUTS[:number])), _CUTS)
     for cut in reversed(cuts[:-1]):  # The last cut may have made room for an earlier one.
@@ -92,7 +91,7 @@ class _Layout:
 
     def _paragraphs(self, are_leading: bool) -> _Rows:
         for label, lines in self._page.explanation.paragraphs():
-            if (label in _LEADING) != are_leading:
+            if (label in LEADING) != are_leading:
                 continue
             if label == "Modifiers" and "modifiers" in self._cuts:
                 names = [line.partition(":")[0] for line in lines]

@@ -19,6 +19,9 @@ from isa_db.reference.hardware.modifiers import PAIRING
 from isa_db.reference.hazards import HazardLine
 from isa_db.reference.viewpoint import Viewpoint
 
+LEADING = ("Formula", "No formula", "Matrix", "Wait", "Beware")
+"""The paragraphs that come before an instruction's forms."""
+
 _MOST_NAMES = 4
 _ACCESS_TEXTS = {
     Access.ACCUMULATES: "{} is also read",
