@@ -27,6 +27,7 @@ _SITE_JOB_WEIGHT = 512  # so that a batch is 64 neighbouring mnemonics, which sh
 class LookingUp(Opened):
     def look_up(self, name: str, gpu: str | None = None, mattr: str | None = None, wave: int | None = None) -> Article:
         """What `isadb show` prints, as typed values. Raises IsadbError, with the cause, where the GPU lacks it."""
+        from isa_db.isa.lookup import release_with_record
         from isa_db.reference.article import Article
         from isa_db.reference.viewpoint import Viewpoints
 
@@ -37,6 +38,10 @@ class LookingUp(Opened):
                 return Article(Viewpoints(catalog, gpu, mattr, wave), name)
             except IsadbError as error:
                 refusals.append(error)
+        if older := release_with_record(likeliest, name.strip()):
+            article = Article(Viewpoints(older, gpu, mattr, wave), name)
+            article.notes.append(f"{name.strip()} is a record of {older.table_set.source} that LLVM has since dropped")
+            return article
         raise refusals[0]
 
     def show(

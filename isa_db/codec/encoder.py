@@ -172,6 +172,8 @@ class Encoder:
         from isa_db.isa.absence import why_absent
 
         gpu = self._gpu
+        if gpu.lacks_encoding(mnemonic):
+            return f"source {gpu.catalog.table_set.source} does not say how {mnemonic} is written or encoded"
         absence = why_absent(gpu.catalog, gpu.configuration, mnemonic)
         if gpu.knows(mnemonic) or absence.replacement:
             return absence.message

@@ -83,3 +83,9 @@ def search_words(catalog: Catalog, mnemonic: str) -> tuple[str, ...]:
     """What people search for it by, beside its name and summary."""
     select = "SELECT DISTINCT keywords FROM summary WHERE mnemonic = ? AND table_set_id = ?"
     return catalog.curated.column(select, mnemonic, catalog.curated.table_set.id)
+
+
+def release_with_record(catalog: Catalog, name: str) -> Catalog | None:
+    """An older release that stands behind the catalog, and has a record of this name which the catalog lacks."""
+    having = [each for each in catalog.releases if with_names(each, [name])]
+    return having[-1] if having and having[-1] is not catalog else None

@@ -194,6 +194,11 @@ class Machine:
             UNION ALL SELECT 1 FROM alias WHERE name = ?1 AND table_set_id = ?2 LIMIT 1"""
         return bool(self.catalog.rows(select, mnemonic, self._id))
 
+    def lacks_encoding(self, mnemonic: str) -> bool:
+        """Whether the GPU has the mnemonic in a record whose syntax or format was unknown when it was extracted."""
+        select = f"SELECT 1 FROM record r WHERE mnemonic = ? AND layout_id IS NULL AND {self._in_mode} LIMIT 1"
+        return bool(self.catalog.rows(select, mnemonic))
+
     def knows_symbol(self, kind: str, name: str) -> bool:
         """Whether any GPU has this symbol."""
         select = "SELECT 1 FROM symbol WHERE kind = ? AND table_set_id = ? AND name = ?"

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from isa_db.isa import lookup
 from isa_db.isa.definitions import short_gpu_list
 from isa_db.isa.ptx_spellings import read_ptx
+from isa_db.isa.summaries import meanings_of
 from isa_db.reference.finding import find_instruction, find_ptx_records
 from isa_db.reference.page import Page, Pages
 from isa_db.reference.records import Describer, Description
@@ -39,6 +40,9 @@ class Article:
         self._found = find_instruction(catalog, name, views.gpu)
         if self._found:
             self.notes += self._found.notes
+            mnemonic = next((entry.mnemonic for entry in self._found.entries), None)
+            if mnemonic and self.target == "amdgpu" and not meanings_of(catalog, mnemonic):
+                self.notes.append(f"isadb knows {mnemonic} only from LLVM's tables, so what it does is unknown")
         else:
             from isa_db.reference.terms import Glossary
 

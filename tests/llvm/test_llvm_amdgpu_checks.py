@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from isa_db.errors import IsadbError, IsadbWarning
-from isa_db.sources.llvm.amdgpu import curated, facts, predicates
+from isa_db.sources.llvm.amdgpu import curated, facts, predicates, processors
 from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows
 from isa_db.sources.llvm.releases import RELEASES
-from isa_db.sources.records import Clause, Predicate, Record, TargetFlag
+from isa_db.sources.records import Clause, Predicate, Processor, Record, TargetFlag
 
 ROW_START = RELEASES[23].match_row
 RAW = SimpleNamespace(llvm=SimpleNamespace(release=RELEASES[23]), records=[Record("MOV")])
@@ -90,3 +90,18 @@ def test_a_predicate_without_a_row_is_named_for_its_formula(curated_rows, monkey
     with pytest.warns(IsadbWarning, match="named for their formulas"):
         named = predicates.name_predicates(RAW, [RawRow("mov", 0, (0, 1), (), 0)], [])
     assert named == {0: Predicate("HasDPP", dpp), 1: Predicate("Needs_sdwa_not_gfx9_insts", sdwa, False)}
+
+
+def test_a_processor_without_a_row_is_kept_with_its_generation(curated_rows):
+    curated_rows()
+    answers = {"use": [[], 0], "machine": 0}
+    raw = SimpleNamespace(
+        llvm=RAW.llvm,
+        processors=["generic", "mine"],
+        ask=lambda questions: [answers[each.split()[0]] for each in questions],
+        feature_names=lambda _: ("gfx12", "gfx10-insts", "wavefrontsize32"),
+    )
+    with pytest.warns(IsadbWarning, match=r"processors\.tsv lacks .*: mine$"):
+        assert [mode[:2] for mode in processors.list_modes(raw)] == [("mine", 32), ("mine", 64)]
+    (described,) = processors.describe_processors(raw, [Processor("mine", raw.feature_names(()))])
+    assert (described.generation, described.architecture, described.elf_machine) == ("GFX12", None, None)

@@ -5,9 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from llvms import probe_folder
 
 from isa_db.errors import IsadbError
 from isa_db.sources.llvm.extract import extract_tables
+from isa_db.sources.llvm.probe import Llvm
 
 
 def by_name(rows):
@@ -117,3 +119,9 @@ def test_it_says_what_to_install(extract, tmp_path, monkeypatch, version, presen
     assert cause in result.stderr
     assert "apt-get install llvm-22-dev g++" in result.stderr
     assert not (tmp_path / "my.db").exists()
+
+
+def test_a_build_folder_stands_for_its_llvm_config(llvm, tmp_path):
+    with pytest.raises(IsadbError, match="has no bin/llvm-config"):
+        Llvm(probe_folder(), str(tmp_path))
+    assert Llvm(probe_folder(), llvm.setting("--prefix")).version == llvm.version

@@ -139,7 +139,9 @@ class Lexicon:
         processors = self.catalog.gpu_names.processors[known]
         name = known.replace(" ", "").lower()
         is_family = len(processors) > 1 or name.startswith(("gfx", "rdna", "cdna", "gcn"))
-        gpu = equals("gpu", (name if is_family else min(processors)) + colon + settings)
+        # A console keeps its name, so that the answer warns that its processor is only the nearest.
+        is_console = self.catalog.rows("SELECT 1 FROM processor_name WHERE kind = 'console' AND name = ?", known)
+        gpu = equals("gpu", (name if is_family or is_console else min(processors)) + colon + settings)
         return {"GPU": gpu, "AS_TYPED": gpu.value if colon else name, "PROCESSORS": processors}
 
     def _word(self, text: str) -> Word:

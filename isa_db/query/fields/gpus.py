@@ -1,10 +1,13 @@
 """Which GPUs and modes have an instruction."""
 
+from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.condition import Condition, any_of, either, in_modes, is_in
+from isa_db.isa.definitions import processors
 from isa_db.isa.presence import Presence
 from isa_db.query.fields.field import Field, Values, ValueType
 from isa_db.query.lineage import Lineage
@@ -39,6 +42,21 @@ def _gpu(scope: Scope, comparison: Comparison) -> Condition:
     if scope.by_mnemonic and not set(gpus) <= set(scope.gpus):
         return _also_on(scope, comparison)
     return either(gpu.condition() for gpu in gpus)
+
+
+def _gpus_having(scope: Scope) -> Values:
+    """Where a source has no modes, each processor is judged as --gpu judges it."""
+    catalog = scope.catalog
+    if catalog.has_modes:
+        return Values("g.name", f"{scope.record_modes()} AND NOT g.is_generic")
+    asked = [name for gpu in scope.gpus for name in gpu.choice.processors]
+    chips = [name for name, each in processors(catalog.curated).items() if not each.is_generic]
+    alike = defaultdict(list)
+    for name in asked or [name for name in chips if name in processors(catalog)] or processors(catalog):
+        with suppress(IsadbError):  # the processor lacks the wave size, or the source does not give its features
+            alike[_presence(catalog, name, scope.mattr, scope.wave).condition().holds].append(name)
+    having = any_of(f"{is_in('g.name', names)}\nAND {holds}" for holds, names in alike.items())
+    return Values("g.name", f"(SELECT DISTINCT name FROM processor) g WHERE {having}", "r.predicate_set_id IS NULL")
 
 
 def _also_on(scope: Scope, comparison: Comparison) -> Condition:
@@ -88,8 +106,8 @@ def _step(is_new: bool, scope: Scope, comparison: Comparison) -> Node:
 def _wave(scope: Scope, comparison: Comparison) -> Condition:
     if comparison.value not in ("32", "64") or comparison.operator not in (Operator.EQUAL, Operator.ONLY):
         raise IsadbError(f"the wave size is 32 or 64, not {comparison.value or 'nothing'}")
-    processors = [name for gpu in scope.gpus for name in gpu.choice.processors]
-    here = is_in("g.name", processors) if processors else "1"
+    asked = [name for gpu in scope.gpus for name in gpu.choice.processors]
+    here = is_in("g.name", asked) if asked else "1"
     holds = in_modes(f"m.wave = {comparison.value} AND {here}")
     if comparison.operator is Operator.ONLY:  # a mnemonic often has a record for each size
         otherwise = scope.mnemonics_where(in_modes(f"m.wave != {comparison.value} AND {here}"))
@@ -117,7 +135,7 @@ def _gpu_field(name: str, help: str) -> Field:
 
 FIELDS = [
     _gpu_field("gpu", "A processor, product, generation or architecture has it. Takes ranges: gpu >= gfx10.")._replace(
-        values=lambda scope: Values("g.name", f"{scope.record_modes()} AND NOT g.is_generic"),
+        values=_gpus_having,
         test=_gpu,
         expansion=_only_on,
         sole_field="gpu",

@@ -23,7 +23,7 @@ def note_gap(table: str, gap: str, names: Iterable[str]) -> None:
     """Tells of what a table does not know, if there is any such. The extraction goes on without it."""
     if distinct := list(dict.fromkeys(names)):
         more = f" and {len(distinct) - _MOST_EXAMPLES:,} more" if len(distinct) > _MOST_EXAMPLES else ""
-        warn(f"data/amdgpu/{table}.tsv {gap}: {', '.join(distinct[:_MOST_EXAMPLES])}{more}")
+        warn(f"data/{table} {gap}: {', '.join(distinct[:_MOST_EXAMPLES])}{more}")
 
 
 def name_by_witness(raw: RawTarget, table: str, numbers_of_record: Mapping[str, list[int]]) -> dict[int, Row]:
@@ -34,5 +34,5 @@ def name_by_witness(raw: RawTarget, table: str, numbers_of_record: Mapping[str, 
         numbers, position = numbers_of_record.get(row["record"], []), int(row["position"])
         if position >= len(numbers) or named.setdefault(numbers[position], row) is not row:
             idle.append(row["name"])
-    note_gap(table, "has rows whose witness this LLVM lacks or has changed", idle)
+    note_gap(f"amdgpu/{table}.tsv", "has rows whose witness this LLVM lacks or has changed", idle)
     return named

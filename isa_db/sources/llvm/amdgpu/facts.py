@@ -40,10 +40,10 @@ def name_target_flags(raw: RawTarget, records: list[Record]) -> list[TargetFlag]
             flags.append(TargetFlag(row["name"], bits.bit_length() - 1))
         else:
             idle.append(row["name"])
-    note_gap("target_flags", "has rows whose witnesses do not leave one bit", idle)
+    note_gap("amdgpu/target_flags.tsv", "has rows whose witnesses do not leave one bit", idle)
     named = sum({1 << flag.bit for flag in flags})
     unnamed = (name for name, bits in ts_flags.items() if bits & ~named)
-    note_gap("target_flags", "lacks a flag of these records, so it has no name", unnamed)
+    note_gap("amdgpu/target_flags.tsv", "lacks a flag of these records, so it has no name", unnamed)
     return flags
 
 
@@ -93,7 +93,7 @@ def _add_roles(raw: RawTarget, records: list[Record], numbers: list[list[int]]) 
     roles = {number: row["name"] for number, row in name_by_witness(raw, "roles", by_name).items()}
     known = {*roles, no_role}
     unnamed = (name for name, each in by_name.items() if not known.issuperset(each))
-    note_gap("roles", "lacks the role of an operand of these records, so it has no name", unnamed)
+    note_gap("amdgpu/roles.tsv", "lacks the role of an operand of these records, so it has no name", unnamed)
     our_roles = [(_records_of(row), row["roles"].split()) for row in read_curated(raw, "missing_roles")]
     named = []
     for record, own in zip(records, numbers, strict=True):

@@ -116,7 +116,7 @@ class LayoutFinder:
         attempts = (self._place(record, *answers[record.name]) for record in present if answers[record.name])
         placed = {record.name: record for record in attempts if record}
         unplaced = (record.name for record in present if record.name not in placed)
-        note_gap("formats", "has no format that fits these records, so they cannot be encoded", unplaced)
+        note_gap("amdgpu/formats.tsv", "has no format that fits these records, so they cannot be encoded", unplaced)
         decodable = [record for record in placed.values() if has_decoder(home_mode(tables, record))]
 
         def ignored_question(record: Record, _: Mode) -> str:

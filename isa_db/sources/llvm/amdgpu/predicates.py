@@ -83,5 +83,9 @@ def name_predicates(raw: RawTarget, rows: list[RawRow], starts: list[frozenset[s
         name = re.sub(r"\W+", "_", f"Needs {formula_text(formulas[number]).replace('!', 'not ')}")
         is_taken = any(each.name == name for each in named.values())
         named[number] = Predicate(f"{name}_{number}" if is_taken else name, formulas[number], is_llvm_name=False)
-    note_gap("predicates", "lacks these, which are named for their formulas", (named[each].name for each in unnamed))
+    note_gap(
+        "amdgpu/predicates.tsv",
+        "lacks these, which are named for their formulas",
+        (named[each].name for each in unnamed),
+    )
     return named

@@ -24,7 +24,7 @@ def _generation_by_features(processor: Processor) -> str | None:
 def list_modes(raw: RawTarget) -> list[Mode]:
     rows = _rows(raw)
     unlisted = (name for name, row in rows.items() if not row)
-    note_gap("processors", "lacks these, so what the manuals say is unknown for them", unlisted)
+    note_gap("amdgpu/processors.tsv", "lacks these, so what the manuals say is unknown for them", unlisted)
     modes = []
     for name, (bits, _) in zip(rows, raw.ask(f"use {name}" for name in rows), strict=True):
         features = raw.feature_names(bits)

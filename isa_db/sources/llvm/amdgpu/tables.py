@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
+from isa_db.sources.curated.scope import RuleScope
 from isa_db.sources.llvm.amdgpu import availability, facts, processors, symbols
 from isa_db.sources.llvm.amdgpu.curated import name_by_witness, note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.layouts import LayoutFinder, list_formats
@@ -15,7 +16,7 @@ from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, read_common_tables
 from isa_db.sources.parts import AssemblerClass, Slot
 from isa_db.sources.records import Latency, MatchRow, Mode, Predicate, Record, Tables
-from isa_db.tsv import Row
+from isa_db.tsv import Row, read_table
 
 _CYCLES_PER_PASS = 4
 
@@ -44,7 +45,7 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     encoded = availability.ask_at_home(raw, tables, present, _about_sample("encode", samples))
     sample_bytes = {name: answer[0] for name, answer in encoded.items() if answer}
     unencoded = (name for name in encoded if name not in sample_bytes)
-    note_gap("formats", "cannot place these records, since LLVM crashes on encoding them", unencoded)
+    note_gap("amdgpu/formats.tsv", "cannot place these records, since LLVM crashes on encoding them", unencoded)
     tables.records = availability.consult_decoder(raw, tables, sample_bytes)
     tables.formats = list_formats(raw, tables)
     tables.records = LayoutFinder(raw, tables, samples).add_layouts(sample_bytes)
@@ -56,7 +57,15 @@ def read_amdgpu(raw: RawTarget, progress: Callable[[str], None]) -> Tables:
     tables.counters = symbols.find_counters(raw, tables)
     tables.aliases = symbols.find_aliases(raw, tables, _alias_candidates(raw, tables, symbols.strings_of(parser)))
     tables.aliases += symbols.aliases_among_rows(tables, availability.modes_of_rows(raw, tables, rows))
+    _note_unknown_mnemonics(tables)
     return tables
+
+
+def _note_unknown_mnemonics(tables: Tables) -> None:
+    scope = RuleScope(tables)
+    known = {row["mnemonic"] for row in scope.every_rule(read_table("summaries"))}
+    unknown = (mnemonic for mnemonic in scope.records if mnemonic not in known)
+    note_gap("summaries", "has no row for these mnemonics, so what they do is unknown", unknown)
 
 
 def _in_cycles(tables: Tables) -> list[Latency]:
@@ -77,7 +86,7 @@ def _operand_types(raw: RawTarget) -> dict[int, str]:
     named = name_by_witness(raw, "operand_types", numbers)
     types = COMMON_OPERAND_TYPES | {number: row["name"] for number, row in named.items()}
     unnamed = (name for name, each in numbers.items() if any(number not in types for number in each))
-    note_gap("operand_types", "lacks the type of an operand of these records, so it is unknown", unnamed)
+    note_gap("amdgpu/operand_types.tsv", "lacks the type of an operand of these records, so it is unknown", unnamed)
     return types
 
 
@@ -138,7 +147,7 @@ def _add_syntax(
 
     tables.records = [describe(record) if record.name in printed else record for record in tables.records]
     _add_assembler_classes(tables, classes)
-    note_gap("assembler_classes", "lacks the syntax of these records, so they cannot be encoded", unreadable)
+    note_gap("amdgpu/assembler_classes.tsv", "lacks the syntax of these records, so they cannot be encoded", unreadable)
 
 
 def _add_assembler_classes(tables: Tables, classes: Mapping[int, Row]) -> None:
