@@ -50,6 +50,8 @@ class Explanation(NamedTuple):
     modifiers: tuple[tuple[str, str], ...] = ()  # each keyword, and what it does here
     structures: tuple[str, ...] = ()  # the descriptors that it reads
     builtins: tuple[str, ...] = ()  # with the intrinsics
+    restrictions: tuple[str, ...] = ()
+    expert_counters: tuple[str, ...] = ()  # what it also raises where the program does the scheduling
 
     def paragraphs(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
         """What follows the summary, in words: labels, each with its lines."""
@@ -67,6 +69,8 @@ class Explanation(NamedTuple):
             "Wait": _counter_lines(self.counters),
             "Builtins": _some([name for name in self.builtins if name.startswith(BUILTIN_PREFIX)]),
             "Intrinsics": _some([name for name in self.builtins if not name.startswith(BUILTIN_PREFIX)]),
+            "Expert mode": [f"raises {', '.join(self.expert_counters)}"] if self.expert_counters else [],
+            "Not allowed": self.restrictions,
             "Beware": [trap.text for trap in self.traps],
         }
         return tuple((label, tuple(lines)) for label, lines in parts.items() if lines)
@@ -93,6 +97,8 @@ def explain(
         accesses=tuple(rule for rule in access_rules(catalog, half, configuration) if rule.modifier not in lacking),
         matrix=view.matrices.get(mnemonic),
         hazards=view.hazards.of(mnemonic, lacking),
+        restrictions=view.hazards.restrictions_of(mnemonic, lacking),
+        expert_counters=tuple(dict.fromkeys(each.counter.name for each in view.counters.expert[mnemonic])),
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
         kinds=kinds_of(catalog, mnemonic, configuration) or (),
         commuted=min(set(commuted_mnemonics(catalog, mnemonic, configuration)) - {mnemonic}, default=None),

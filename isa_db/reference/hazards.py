@@ -37,6 +37,12 @@ class HazardLines:
             )
         return self._lines[kinds]
 
+    def restrictions_of(self, mnemonic: str, lacking: Collection[str] = ()) -> tuple[str, ...]:
+        """What one instruction alone may not do."""
+        kinds = {each.kind for each in _possible(self._hazards.memberships(mnemonic), lacking)}
+        rules = (each for each in self._hazards.restrictions if each.kind in kinds and each.severity != "note")
+        return tuple(dict.fromkeys(f"{each.description} ({each.name})" for each in rules))
+
 
 def _possible(memberships: list[Membership], lacking: Collection[str]) -> Iterator[Membership]:
     for each in memberships:

@@ -67,7 +67,7 @@ def test_a_bit_is_fixed_only_where_every_line_has_it_so(isadb):
     ("name", "gpu", "field"), [("v_mfma_f32_32x32x8_f16", "gfx942", "acc_cd"), ("buffer_load_dword", "gfx900", "tfe")]
 )
 def test_a_page_leaves_open_what_the_records_of_a_form_differ_in(isadb, name, gpu, field):
-    lines = isadb("show", name, "--gpu", gpu).stdout.splitlines()
+    lines = isadb("show", name, "--gpu", gpu, "--full").stdout.splitlines()
     row = next(number for number, line in enumerate(lines) if f"│ {field} │" in line)
     column = lines[row].index(field)
     assert not lines[row - 1][column : column + len(field)].strip()

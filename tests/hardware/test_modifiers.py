@@ -58,7 +58,8 @@ def test_explain(isadb, gpu, text, name, words):
 
 def test_an_instruction_has_the_lines_for_its_kind(isadb):
     load, atomic = (
-        flat(isadb("show", name, "--gpu", "gfx942").stdout) for name in ("buffer_load_dwordx4", "flat_atomic_add")
+        flat(isadb("show", name, "--gpu", "gfx942", "--full").stdout)
+        for name in ("buffer_load_dwordx4", "flat_atomic_add")
     )
     assert ("sc1: Device scope" in load, "sc1: Device scope" in atomic) == (True, False)
     assert "buffer descriptor" in load

@@ -1,3 +1,4 @@
+import random
 import re
 import shlex
 
@@ -72,8 +73,8 @@ def test_a_record_in_its_exact_case_wins_over_a_mnemonic(as_json):
         (("V_ADD_F16_t16_e32_gfx11", "--gpu", "gfx1100", "--mattr=-real-true16"), "needs true16 mode"),
         (("v_mac_f32", "--gpu", "gfx1100"), "(nearest: gfx101"),
         (("s_barrier", "--gpu", "gfx1200"), "`s_barrier_signal -1` then `s_barrier_wait -1`"),
-        (("wgmma", "--gpu", "A100"), "is not on sm_80; it is on sm_90a"),
-        (("cvt.rn.bf16x2.f32", "--gpu", "T4"), "it is on sm_80-sm_121a (nearest: sm_80)\n"),
+        (("wgmma", "--gpu", "A100"), "is not on A100 (sm_80): it needs sm_90a"),
+        (("cvt.rn.bf16x2.f32", "--gpu", "T4"), "it needs sm_80 or later, with PTX 7.0\n"),
         (("COPY", "--gpu", "gfx900"), "is a pseudo"),
         (("v_add_f3",), "did you mean v_add_f32"),
         (("x' OR 1 --",), "has no instruction"),
@@ -93,7 +94,7 @@ def test_what_a_source_does_not_say_is_null(as_json, isadb):
 
 
 def test_the_page_of_an_instruction(isadb):
-    page = isadb("show", "global_load_dword", "--gpu", "gfx1030").stdout
+    page = isadb("show", "global_load_dword", "--gpu", "gfx1030", "--full").stdout
     for expected in (
         r"global_load_dword vdst, vaddr, saddr \[offset\] \[cpol\]",
         r"offset .*-2048\.\.2047",
@@ -112,7 +113,8 @@ def test_the_carry_follows_the_wave_size(isadb, wave, carry):
 
 
 def test_a_reused_name_is_marked(isadb):
-    assert re.search(r"GFX8 +v_add_u32 .*\(another operation\)", isadb("show", "v_add_u32", "--gpu", "gfx900").stdout)
+    page = isadb("show", "v_add_u32", "--gpu", "gfx900", "--full").stdout
+    assert re.search(r"GFX8 +v_add_u32 .*\(another operation\)", page)
 
 
 @pytest.mark.parametrize(
@@ -152,27 +154,27 @@ def test_ptx_is_found_as_it_is_written(as_json, isadb, name, gpu, min_sm, min_pt
         ("v_permlanex16_b32", "gfx1100", r"op_sel .*inactive lanes.*bound control", "low half"),
         ("v_mfma_scale_f32_16x16x128_f8f6f4", "gfx950", r"op_sel .*byte that holds the scale", "low half"),
         ("v_wmma_i32_16x16x16_iu8", "gfx1100", r"neg_lo .*signedness", "f64|negate"),
-        ("ds_read_b128", "gfx942", r"4 AGPRs from an even one.*GFX11, GFX12 ds_load_b128", "gds"),
+        ("ds_read_b128", "gfx942", r"4 AGPRs from an even one.*GFX11-GFX13 ds_load_b128", "gds"),
         ("ds_read_b128", "gfx900", r"\[gds\]", "AGPR"),
         ("v_mfma_f32_32x32x8_bf16", "gfx942", r"Matrix D \(32x32 f32\).* 32 cycles", "8 cycles"),
         ("v_mfma_f32_32x32x4bf16", "gfx942", "v_mfma_f32_32x32x4_2b_bf16 on gfx942", "not on"),
         ("global_store_b32", "gfx1100", "`s_waitcnt_vscnt null, 0`", "vmcnt"),
-        ("buffer_store_dword", "gfx900", "vdata a VGPR", "tfe"),
+        ("buffer_store_dword", "gfx900", "vdata a VGPR", r"\[tfe\]|with tfe"),
         (
             "v_add_f32",
             "gfx942",
             r"comes second .* the result of a matrix instruction: \d+ to \d+ wait states",
-            "Counters",
+            "Wait ",
         ),
-        ("v_add_u32", "gfx900", r"no carry.* The same name on other GPUs GFX8 .*carry", "Counters"),
+        ("v_add_u32", "gfx900", r"no carry.* The same name on other GPUs GFX8 .*carry", "Wait "),
         ("s_waitcnt", "gfx1200", "Beware", "Formula"),
-        ("v_writelane_b32", "gfx900", "Beware .*constant bus.* m0", "Counters"),
+        ("v_writelane_b32", "gfx900", "Beware .*constant bus.* m0", "Wait "),
         ("v_writelane_b32", "gfx1030", "v_writelane_b32 v0, s1, s2", "constant bus"),
         ("v_bfe_u32", "gfx1030", r"Formula vdst = ", "Matrix"),
     ],
 )
 def test_what_a_page_says(isadb, name, gpu, present, absent):
-    page = " ".join(isadb("show", name, "--gpu", gpu).stdout.split())
+    page = " ".join(isadb("show", name, "--gpu", gpu, "--full").stdout.split())
     assert re.search(present, page)
     assert not re.search(absent, page)
 
@@ -225,6 +227,30 @@ def test_the_query_that_a_page_offers_lists_what_the_page_cuts_short(as_json, is
 
 
 def test_a_gpu_that_keeps_the_name_is_not_listed_under_another(isadb):
-    history = isadb("show", "global_load_dword").stdout.partition("Name and opcode by GPU")[2]
+    history = isadb("show", "global_load_dword", "--full").stdout.partition("Name and opcode by GPU")[2]
     assert "global_load_b32" in history
     assert "global_load_lds_dword" not in history
+
+
+def test_a_page_has_nothing_that_its_gpu_lacks(isadb):
+    def page(gpu):
+        return " ".join(isadb("show", "buffer_load_dword", "--gpu", gpu, "--full").stdout.split())
+
+    assert "the LDS that it writes" in page("gfx942")
+    assert ("with tfe" in page("gfx900"), "with tfe" in page("gfx942")) == (True, False)
+    wide = isadb("show", "buffer_load_dwordx4", "--gpu", "gfx942", "--full").stdout
+    assert ("LDS" in wide, "tfe" in wide, " a instruction" in wide) == (False, False, False)
+
+
+@pytest.mark.parametrize("gpu", ["gfx942", "gfx1100", "gfx1250"])
+def test_a_page_fits_70_lines_and_leads_with_what_it_does(isadb, db, monkeypatch, gpu):
+    monkeypatch.setenv("COLUMNS", "100")
+    mnemonics = [name for (name,) in db.ask(None, {"gpu": gpu}, by_mnemonic=True).rows("mnemonic")]
+    for name in [*random.Random(1).sample(mnemonics, 20), "v_div_fixup_f64"]:
+        page = isadb("show", name, "--gpu", gpu).stdout
+        assert 5 < len(page.splitlines()) <= 70, name
+        assert "Target flags" not in page
+
+
+def test_without_a_gpu_the_page_is_of_the_most_widespread_record(isadb):
+    assert isadb("show", "v_add_f32").stdout.startswith("v_add_f32 on gfx950 (wave64); --gpu chooses another of GFX6")
