@@ -117,13 +117,15 @@ class Port:
         name = self._names[mnemonic] or mnemonic
         if absent := [trap.text for trap in traps_of(self._catalog, name, after) if trap.kind == TrapKind.ABSENT]:
             return [self._lack(mnemonic, absent)]
-        if name != mnemonic:
-            return [self._rename(mnemonic, name)._replace(edit=Edit(Action.RENAME, (name,)))]
         changes = []
-        for topic, old, new in meaning_changes(self._catalog, mnemonic, before, after):
+        for topic, old, new in meaning_changes(self._catalog, mnemonic, before, after, name):
             sides = (f"On {each.processor}: {trap.text}" for each, trap in ((before, old), (after, new)) if trap)
             changes.append(_Change(Severity.WARNING, f"{gpu} reads it differently ({topic}). {' '.join(sides)}"))
-        return changes
+        if name == mnemonic:
+            return changes
+        # A rename that changes results is left to the user.
+        edit = None if changes else Edit(Action.RENAME, (name,))
+        return [self._rename(mnemonic, name)._replace(edit=edit), *changes]
 
     def _rename(self, mnemonic: str, name: str) -> _Change:
         machine = self.target.machine

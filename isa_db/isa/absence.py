@@ -9,6 +9,7 @@ from isa_db.isa.gpus import Configuration, GpuMode
 from isa_db.isa.lookup import aliases_named, with_mnemonics
 from isa_db.isa.renames import Kin
 from isa_db.isa.replacements import Replacement, replacement_of
+from isa_db.isa.traps import changed_by_rename
 from isa_db.sources.records import Clause
 
 
@@ -49,6 +50,8 @@ def why_absent(
         clauses.append(replacement.advice)
     elif names_here:
         clauses.append(f"on {here} {'see' if records else 'it is called'} {' or '.join(names_here)}")
+        if topics := changed_by_rename(catalog, mnemonic, names_here[0], configuration):
+            clauses[-1] += f", which may differ ({', '.join(topics)})"
     return Absence(names_here, replacement, "; ".join(clauses))
 
 

@@ -7,6 +7,7 @@ from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import Configuration
 
 _COLUMNS = "kind, topic, text, origin"
+_OF_THE_NAME = "carry"  # a topic that tells which instruction a name stands for, so that a rename settles it
 
 
 class TrapKind(StrEnum):
@@ -44,16 +45,24 @@ def traps_anywhere(catalog: Catalog, mnemonic: str | None) -> list[tuple[Trap, t
 
 
 def meaning_changes(
-    catalog: Catalog, mnemonic: str, before: Configuration, after: Configuration
+    catalog: Catalog, mnemonic: str, before: Configuration, after: Configuration, new_name: str | None = None
 ) -> list[MeaningChange]:
-    """How the same text does something else on the second GPU. Both must have the mnemonic."""
+    """How an instruction does something else on the second GPU, which has it under the same name or `new_name`."""
     old, new = (
-        {trap.topic: trap for trap in traps_of(catalog, mnemonic, each) if trap.kind is TrapKind.MEANING}
-        for each in (before, after)
+        {trap.topic: trap for trap in traps_of(catalog, name, each) if trap.kind is TrapKind.MEANING}
+        for name, each in ((mnemonic, before), (new_name or mnemonic, after))
     )
+    topics = [topic for topic in old | new if topic != _OF_THE_NAME or new_name in (None, mnemonic)]
     return [
-        MeaningChange(topic, old.get(topic), new.get(topic)) for topic in old | new if old.get(topic) != new.get(topic)
+        MeaningChange(topic, old.get(topic), new.get(topic)) for topic in topics if old.get(topic) != new.get(topic)
     ]
+
+
+def changed_by_rename(catalog: Catalog, mnemonic: str, new_name: str, configuration: Configuration) -> list[str]:
+    """The topics in which `new_name` here differs from `mnemonic` on some GPU that has it."""
+    old = {trap for trap, _ in traps_anywhere(catalog, mnemonic)}
+    differing = old.symmetric_difference(traps_of(catalog, new_name, configuration))
+    return sorted({trap.topic for trap in differing if trap.kind is TrapKind.MEANING} - {_OF_THE_NAME})
 
 
 def _trap(kind: str, topic: str, text: str, origin: str) -> Trap:

@@ -11,7 +11,9 @@ from isa_db.semantics.notation.functions import OF_LISTS, OF_NUMBERS
 from isa_db.semantics.notation.interpreter import run
 from isa_db.semantics.notation.reals import Real
 from isa_db.semantics.notation.syntax import parse
+from isa_db.semantics.notation.tree import syntax_tree
 from isa_db.semantics.notation.types import FLOAT_TYPES, FormulaError, operand_types
+from isa_db.semantics.wave.lanes import PRIMITIVES
 
 
 def result(formula):
@@ -81,6 +83,21 @@ def test_every_small_float_and_every_tie_between_two(name):
     assert [type_.encode(Real.of(tie)) for tie in ties] == [nearest(name, tie) for tie in ties]
 
 
+def test_a_syntax_tree_has_a_node_for_each_statement():
+    field = {"op": "field", "args": ["srsrc"], "name": "stride"}
+    call = {"op": "call", "args": ["lds", field, "b32"], "name": "load", "keywords": {"where": "ok"}}
+    assert syntax_tree("ok = -x < 2; vdst = load(lds, srsrc.stride, b32, where=ok)") == [
+        {"op": "=", "args": ["ok", {"op": "<", "args": [{"op": "negate", "args": ["x"]}, 2]}]},
+        {"op": "=", "args": ["vdst", call]},
+    ]
+    assert syntax_tree("x = 'text'") is None
+
+
+def test_every_formula_has_a_syntax_tree(db):
+    texts = db.sql("SELECT text FROM formula UNION SELECT text FROM lane_control")
+    assert [text for (text,) in texts if not syntax_tree(text)] == []
+
+
 def test_the_docs_describe_every_function():
     page = (Path(__file__).parents[2] / "docs/formulas.md").read_text(encoding="utf-8")
-    assert {*OF_LISTS, *OF_NUMBERS} <= set(re.findall(r"`(\w+)[(`]", page))
+    assert {*OF_LISTS, *OF_NUMBERS, *PRIMITIVES} <= set(re.findall(r"`(\w+)[(`]", page))

@@ -180,6 +180,14 @@ FIELDS = [
         is_optional=True,
     ),
     Field(
+        "no_formula",
+        ValueType.TEXT,
+        "Why it has no formula.",
+        curated_values("formula_gap", "y.reason"),
+        is_of_half=True,
+        is_optional=True,
+    ),
+    Field(
         "approximation",
         ValueType.TEXT,
         "How far the hardware may be from the formula.",

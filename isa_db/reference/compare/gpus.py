@@ -145,7 +145,7 @@ def _changes(catalog: Catalog, before: ComparedGpu, old_name: str, after: Compar
         }
 
     homes = before.home(before.entries[old_name][0]), after.home(after.entries[name][0])
-    meanings = meaning_changes(catalog, name, *homes) if name == old_name else []
+    meanings = meaning_changes(catalog, old_name, *homes, name)
     changes = {
         "opcodes": difference(numbered(old_opcodes), numbered(new_opcodes)),
         "forms": difference(old_forms, new_forms),

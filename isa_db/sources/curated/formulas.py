@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from string import Template
+from typing import NamedTuple
 
-from isa_db.sources.curated.scope import CuratedRow, Expansion, RuleScope, first_in_each_mode
+from isa_db.sources.curated.scope import Covered, CuratedRow, Expansion, RuleScope, first_in_each_mode
 from isa_db.tsv import Row, read_table
 
 TARGETS = ("amdgpu",)
@@ -23,18 +24,35 @@ _OPERANDS = (
 )
 _USUAL_TYPES = {"scc": "bit", "m0": "u32", "mode": "b32"}
 
-_Steps = dict[tuple[str, str], list[CuratedRow]]
-"""By a step's name and a mnemonic, the rules that may give it, in their order."""
+_Modes = frozenset[int]
+
+
+class _Step(NamedTuple):
+    """One way to write out a name such as $address."""
+
+    covered: Covered
+    modes: _Modes
+    formula: str
+    types: str
+
+
+_Steps = dict[str, list[_Step]]
 
 
 def expand(scope: RuleScope) -> Expansion:
     steps: _Steps = defaultdict(list)
-    for row in scope.every_rule(_whole_rules("formulas/steps")):
-        steps[row["name"], row["mnemonic"]].append(row)
-    sizes = {row["mnemonic"]: row for row in scope.first_rules_of("kinds/widths")}
-    rules = scope.first_rules(_whole_rules("formulas/rules"))
-    formulas = [_fill(row, sizes.get(row["mnemonic"])) for rule in rules for row in _with_steps(rule, steps)]
-    covering = first_in_each_mode(formulas + scope.every_rule(read_table("formulas/gaps")), "mnemonic")
+    for rule in _whole_rules("formulas/steps"):
+        covered, modes = scope.covered(rule["mnemonics"]), scope.modes(rule["gpus"])
+        steps[rule["name"]].append(_Step(covered, modes, rule["formula"], rule["types"]))
+    sizes = {row["mnemonic"]: row["bytes"] for row in scope.first_rules_of("kinds/widths")}
+    formulas = [
+        rule | {"modes": modes} | _fill(rule["mnemonic"], formula, types, sizes.get(rule["mnemonic"], ""))
+        for rule in scope.first_rules(_whole_rules("formulas/rules"))
+        for formula, types, modes in _with_steps(steps, rule["mnemonic"], rule["formula"], rule["types"], rule["modes"])
+    ]
+    gaps = scope.every_rule(read_table("formulas/gaps"))
+    in_question = {row["mnemonic"] for row in gaps}
+    covering = first_in_each_mode([row for row in formulas if row["mnemonic"] in in_question] + gaps, "mnemonic")
     conventions = scope.every_rule(read_table("formulas/conventions"))
     return {
         "formula": formulas,
@@ -55,33 +73,44 @@ def _whole_rules(table: str) -> list[Row]:
     return rules
 
 
-def _with_steps(row: CuratedRow, steps: _Steps) -> Iterable[CuratedRow]:
-    """The rule with its shared steps written out, once for each way in which GPUs differ in them."""
-    name = next(
-        (name for name in _STEP.findall(f"{row['formula']} {row['types']}") if name not in ("dst", "test")), None
-    )
-    if name is None:
-        yield row
-        return
-    left = row["modes"]
-    for step in steps[name, row["mnemonic"]]:
-        if modes := left & step["modes"]:
-            left -= modes
-            formula, types = (_put(row[cell], name, step["formula"]) for cell in ("formula", "types"))
-            filled = {"modes": modes, "formula": formula, "types": f"{types} {step['types']}".strip()}
-            yield from _with_steps(row | filled, steps)
+def _with_steps(steps: _Steps, mnemonic: str, formula: str, types: str, left: _Modes) -> list[tuple[str, str, _Modes]]:
+    """A rule with its shared steps written out, once for each way in which GPUs differ in them."""
+    if not (name := _first_step(formula, types)):
+        return [(formula, types, left)]
+    found = []
+    for step in steps[name]:
+        if left and mnemonic in step.covered:
+            modes, left = _split(left, step.covered[mnemonic], step.modes)
+            if modes:
+                found += _with_steps(steps, mnemonic, *_put(formula, types, name, step.formula, step.types), modes)
+    return found
 
 
-def _put(text: str, name: str, step: str) -> str:
+@cache
+def _split(modes: _Modes, having: _Modes, meant: _Modes) -> tuple[_Modes, _Modes]:
+    taken = modes & having & meant
+    return taken, modes - taken
+
+
+@cache
+def _first_step(formula: str, types: str) -> str | None:
+    return next((name for name in _STEP.findall(f"{formula} {types}") if name not in ("dst", "test")), None)
+
+
+@cache
+def _put(formula: str, types: str, name: str, step: str, step_types: str) -> tuple[str, str]:
     """An empty step leaves no empty statement."""
-    return "; ".join(filter(None, map(str.strip, Template(text).safe_substitute({name: step}).split(";"))))
+    statements = Template(formula).safe_substitute({name: step}).split(";")
+    types = f"{Template(types).safe_substitute({name: step})} {step_types}"
+    return "; ".join(filter(None, map(str.strip, statements))), types.strip()
 
 
-def _fill(row: CuratedRow, size: CuratedRow | None) -> CuratedRow:
-    words = _placeholders(row["mnemonic"]) | (_sizes(int(size["bytes"])) if size and size["bytes"] else {})
-    text = Template(row["formula"]).substitute(words)
-    usual = f"2x{words['T']}" if row["mnemonic"].startswith("v_pk_") else words["T"]
-    return row | {"text": text, "types": _types(text, Template(row["types"]).substitute(words) or usual)}
+@cache
+def _fill(mnemonic: str, formula: str, types: str, size: str) -> dict[str, str]:
+    words = _placeholders(mnemonic) | (_sizes(int(size)) if size else {})
+    text = Template(formula).substitute(words)
+    usual = f"2x{words['T']}" if mnemonic.startswith("v_pk_") else words["T"]
+    return {"text": text, "types": _types(text, Template(types).substitute(words) or usual)}
 
 
 @cache
@@ -124,9 +153,12 @@ def _types(formula: str, cell: str) -> str:
 
 def _lane_controls(scope: RuleScope) -> Iterator[CuratedRow]:
     """A row whose name starts with $ holds steps that the controls share."""
-    rules = [rule | {"modes": scope.modes(rule["gpus"])} for rule in _whole_rules("formulas/lane_controls")]
+    rules = _whole_rules("formulas/lane_controls")
     steps: _Steps = defaultdict(list)
     for rule in rules:
-        steps[rule["name"].removeprefix("$"), ""].append(rule | {"types": ""})
+        modes = scope.modes(rule["gpus"])
+        if rule["name"].startswith("$"):
+            steps[rule["name"][1:]].append(_Step({"": modes}, modes, rule["formula"], ""))
     for rule in (rule for rule in rules if not rule["name"].startswith("$")):
-        yield from (row | {"text": row["formula"]} for row in _with_steps(rule | {"mnemonic": "", "types": ""}, steps))
+        for text, _, modes in _with_steps(steps, "", rule["formula"], "", scope.modes(rule["gpus"])):
+            yield rule | {"text": text, "modes": modes}
