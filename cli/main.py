@@ -1,23 +1,16 @@
-"""The `isadb` program: choosing a command, and turning errors into messages."""
+"""The `isadb` program: choosing a command."""
 
-import errno
 import inspect
-import os
 import re
-import sqlite3
 import sys
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib import import_module
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from isa_db.errors import IsadbError, IsadbWarning
-
-from .output import tell, warn
+from .failures import reported
 
 COMMANDS = {
     "query": "Find instructions, by a question or by filters.",
@@ -41,7 +34,6 @@ COMMANDS = {
     "extract": "Add tables from an installed LLVM.",
 }
 _MODULES = {"import": "import_", "list": "list_", "eval": "eval_"}
-_CLOSED_PIPE = 141  # what a shell reports for a program that SIGPIPE ended
 
 
 class _LazyGroup(TyperGroup):
@@ -52,38 +44,12 @@ class _LazyGroup(TyperGroup):
         return name, _load_command(name) if name else placeholder, rest
 
     def make_context(self, *args: Any, **options: Any) -> Any:
-        with _errors_as_messages():  # --help and --version print from here
+        with reported():  # --help and --version print from here
             return super().make_context(*args, **options)
 
     def invoke(self, ctx: Any) -> None:
-        with _errors_as_messages(), warnings.catch_warnings(action="always", category=IsadbWarning):
-            warnings.showwarning = lambda message, *_: warn(str(message))
+        with reported():
             super().invoke(ctx)
-
-
-@contextmanager
-def _errors_as_messages() -> Iterator[None]:
-    try:
-        try:
-            yield
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        _discard_output()
-        sys.exit(_CLOSED_PIPE)
-    except IsadbError as error:
-        _refuse(str(error))
-    except OSError as error:
-        cause = "standard input or output is closed" if error.errno == errno.EBADF else error.strerror or str(error)
-        _refuse(f"{error.filename}: {cause}" if error.filename else cause)
-    except UnicodeDecodeError as error:
-        _refuse(f"the input is not {error.encoding.upper()} text (byte {error.object[error.start]:#04x})")
-    except UnicodeEncodeError as error:
-        _refuse(f"{error.object[error.start : error.end]!a} is not {error.encoding.upper()} text")
-    except MemoryError:
-        _refuse("there is not enough memory for this input")
-    except sqlite3.Error as error:
-        _refuse(f"cannot read the database: {error}")
 
 
 def _load_command(name: str) -> Any:
@@ -98,20 +64,6 @@ def _load_command(name: str) -> Any:
             parameter.multiple = True
             parameter.callback = lambda _context, _parameter, values: ",".join(values or ()) or None
     return command
-
-
-def _discard_output() -> None:
-    """Stops Python from reporting the same failed write again as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _refuse(message: str) -> NoReturn:
-    tell(f"error: {message}")
-    try:
-        sys.stdout.flush()
-    except OSError:
-        _discard_output()
-    sys.exit(1)
 
 
 def _print_version(wanted: bool) -> None:

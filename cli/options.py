@@ -1,23 +1,14 @@
 """The options that several commands share. Each defaults to None."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from isa_db.api import Database
 from isa_db.errors import IsadbError
 
 from .completion import completer
-from .output import progress_bar
-
-
-class ListFormat(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
-    names = "names"
-
+from .opening import open_api as open_api
+from .output import ListFormat as ListFormat
 
 Db = Annotated[
     str | None,
@@ -65,9 +56,3 @@ def assignment(text: str) -> tuple[str, str]:
     if not equals:
         raise IsadbError(f"expected REGISTER=VALUE, not {text[:40]!r}; put the whole instruction in quotes")
     return name, value
-
-
-def open_api(db: str | None, source: str | None = None, target: str | None = None) -> Database:
-    """With a progress bar if the bundled database has to be built first, or the user's upgraded."""
-    with progress_bar("Upgrading the database" if db else "Building the database (once)") as progress:
-        return Database(db, source=source, target=target, progress=progress)

@@ -24,6 +24,13 @@ class RowFormat(StrEnum):
     csv = "csv"
 
 
+class ListFormat(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    names = "names"
+
+
 class _LineFeeds:
     """Ends rows with a line feed alone. Told to do so itself, `csv` would not quote a carriage return in a cell."""
 

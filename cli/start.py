@@ -13,12 +13,21 @@ def start() -> None:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _stand_in_for_closed_streams()
     _prepare_output()
-    from .main import main
-
     try:
-        main()
+        _run(sys.argv[1:])
     finally:
         gc.freeze()  # spares Python a last collection as it exits
+
+
+def _run(arguments: list[str]) -> None:
+    if arguments[:1] == ["query"]:
+        from .answers import answer_if_plain
+
+        if answer_if_plain(arguments[1:]):
+            return
+    from .main import main
+
+    main()
 
 
 def _stand_in_for_closed_streams() -> None:

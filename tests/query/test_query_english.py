@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,6 +58,15 @@ def test_the_printed_command_gives_the_same_output(isadb):
         command = shlex.split(asked.stderr.partition("read as: isadb ")[2].splitlines()[0])
         assert asked.stdout == isadb(*command, "--format", "json").stdout, question
         assert asked.stdout or "is not on" in asked.stderr, question
+
+
+@pytest.mark.parametrize(
+    "arguments", [["SOPK", "on gfx900", "--format", "csv"], ["is v_sub_f32 commutable on gfx900"], ["zzyzx"]]
+)
+def test_a_plain_question_is_answered_alike_without_typer(isadb, arguments):
+    program = "import sys; sys.modules['typer'] = None; from isa_db.cli.start import start; start()"
+    alone = subprocess.run([sys.executable, "-c", program, "query", *arguments], capture_output=True, text=True)
+    assert (alone.returncode, alone.stdout, alone.stderr) == isadb("query", *arguments)[:3]
 
 
 def test_a_question_combines_with_filters(isadb):

@@ -54,7 +54,7 @@ def read_page_by_topic(question: Question) -> Reading | None:
     is_of_one = len(names) == 1 or (names and question.says(_KEPT_APART))
     if not is_of_one or question.wants_rows or question.says("THINGS+PLURAL"):
         return None
-    if not all(count_summaries_about(question.catalog, text) for text in unknown):
+    if not question.says("TOPIC") and not all(count_summaries_about(question.catalog, text) for text in unknown):
         return None
     reading = _page(question, names[0].value, None)
     return reading and reading._replace(notes=("no field answers the question as it is put; the page may",))
@@ -109,7 +109,10 @@ def _asked(question: Question) -> str | None:
         noun_or_verb = "NOUN" if word.has("NOUN") else "VERB"
         symbol = "UNIT" if question.says("COUNT") else noun_or_verb
         if word.has(symbol) and not word.has("HAVE", "USE", "TO", "FROM", "GPUS", "supported"):
-            asked.add(next(iter(word.readings[symbol].scales)))
+            field = next(iter(word.readings[symbol].scales))
+            if symbol == "VERB" and FIELDS[field].synonyms_of == "type":  # "what does it compute" asks for more
+                return None
+            asked.add(field)
     # LLVM's count of operands takes in the modifiers, and what follows an instruction is a wait for its counter.
     asked = {{"operands": "syntax", "waits_for": "counter"}.get(field, field) for field in asked}
     return asked.pop() if len(asked) == 1 and not question.says("DESCRIBE", "HEAD|OPERAND-UNIT") else None

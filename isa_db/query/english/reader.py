@@ -61,7 +61,7 @@ def read_question(
     except Unreadable as refusal:
         # Only a word that this target lacks can tell of another, since PTX has instructions such as "and" and "not".
         unknown = {word.text for word in question_of(texts).words if word.fits("TERM-KNOWN")}
-        pairs = (" ".join(pair) for pair in pairwise(texts) if not unknown.isdisjoint(pair))
+        pairs = (" ".join(pair) for pair in pairwise(texts) if pair[0] in unknown)
         names = [*(each for each in texts if each in unknown), *pairs]
         other = catalog_for(catalog, target, names)
         if other is not catalog:

@@ -129,7 +129,7 @@ RULES.relabel("GPUS", {"(START) ASKS_WHERE (BE) (KNOWN-ASPECT-REGISTER_NAME) (BE
 @RULES.make(
     "COND LISTED",
     {
-        "relation=RELATION THINGS? THAT? _ name=INSTRUCTION": "what is the pseudo of V_ADD_F32_e32_gfx10",
+        "relation=RELATION THINGS? THAT|behind? _ name=INSTRUCTION": "what is the pseudo of V_ADD_F32_e32_gfx10",
         "(START) (THAT)? (BE)? name=INSTRUCTION THAT? _ relation=RELATION": "what does v_cmp_lt_f32 commute to",
     },
     unless="START ASKS_IF INSTRUCTION-HAVE BE? RELATION",
@@ -150,7 +150,7 @@ def no_relation(phrase: Word) -> list[str] | None:
 @RULES.make(
     "COND LISTED",
     {
-        "(START) (THAT)? (IS)? size=e32|e64|vop1|vop2|vop3|vopc THINGS|NOUN|NAMED OF name=INSTRUCTION": (
+        "(START) (THAT)? (IS)? size=e32|e64|vop1|vop2|vop3|vopc THINGS|NOUN|NAMED OF? name=INSTRUCTION": (
             "what is the e64 form of V_ADD_F32_e32_gfx10"
         )
     },

@@ -2,6 +2,7 @@
 
 from isa_db.query.english.patterns import Word
 from isa_db.query.english.rules import Rules
+from isa_db.query.fields import FIELDS
 
 RULES = Rules()
 
@@ -64,11 +65,18 @@ def sort_key(column: Word, direction: Word | None = None) -> str:
     return f"{direction.value if direction else ''}{column.value}"
 
 
+@RULES.make(
+    "SHOWN", {"(START) COUNT unit=UNIT-HEAD-OPERAND (BE-IS) (KNOWN)": "how many cycles do the fp8 mfmas take on gfx942"}
+)
+def column_of_unit(unit: Word) -> str | None:
+    return next((name for name in unit.value.scales if not FIELDS[name].is_of_operand), None)
+
+
 RULES.relabel(
     "SHOWN",
     {
         "(HAVE|AND) THEIR kept=COLUMN-THINGS (AND|END)": "SMEM instructions on gfx1030 with their opcodes and sizes",
-        "(START) (THAT)? kept=COLUMN+PLURAL-THINGS-HEAD-OPERAND-REGISTER (BE-IS) (KNOWN)": (
+        "(START) (THAT)? kept=COLUMN-THINGS-HEAD-OPERAND-REGISTER (BE-IS) (KNOWN)": (
             "what shapes does wmma support on gfx1201"
         ),
         "(KNOWN-REGISTER_NAME-ASPECT-TYPE) kept=COLUMN+PLURAL-THINGS-HEAD-OPERAND-VERB (END)": "wmma shapes on gfx1201",

@@ -20,7 +20,7 @@ def source_or_destination(register: Word, to: Word | None = None) -> Node:
     return all_of([Comparison("destination" if to else "source"), register.value])
 
 
-RULES.relabel("COND", {"(HAVE|NOT) kept=OPTIONAL-ASPECT": "instructions with implicit operands"})
+RULES.relabel("COND", {"(HAVE|NEEDS|NOT) kept=OPTIONAL-ASPECT": "instructions with implicit operands"})
 
 
 @RULES.make("COND LISTED BARE", {"term=VALUE|MEASURE": "ptx loads"})
