@@ -40,7 +40,10 @@ class TextReport:
 
     def finish(self, report: RunReport, shown: Sequence[Given]) -> None:
         if report.profile is not None:
-            rows = ([_short(each.place), *each[2:], each.text] for each in report.profile)
+            rows = (
+                [_short(each.place), each.count, each.matrix_cycles, each.bank_conflicts, each.text]
+                for each in report.profile
+            )
             write_rows(["place", "count", "matrix_cycles", "bank_conflicts", "instruction"], rows)
         if report.findings:
             from ..check.report import write_text

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from isa_db.api.opened import Opened
 
 if TYPE_CHECKING:
+    from isa_db.codec.codec import Codec
     from isa_db.codec.codecs import Codecs
     from isa_db.execution.arguments import Given
     from isa_db.execution.compiler.compiler import Compiler
     from isa_db.execution.report import RunReport, TracedInstruction
-    from isa_db.isa.machine import Machine
     from isa_db.listing.inputs import File
 
 MAX_STEPS = 1_000_000
@@ -57,7 +57,7 @@ class Running(Opened):
         modules = read_modules(file, self._running_codecs(gpu, mattr, wave), kernel, include, confine, defsym)
         launch = Launch(choose_kernel(modules), list(arguments), groups, threads, lds)
         options = Options(sanitize, max_steps, profile, trace, traced_wave, progress)
-        return Runner(launch, self._compilers(launch.machine), options).run()
+        return Runner(launch, self._compilers(launch.kernel.codec), options).run()
 
     @cached_property
     def _running_codecs(self) -> Callable[[str | None, str | None, int | None], Codecs]:
@@ -66,7 +66,7 @@ class Running(Opened):
         return cache(partial(Codecs, self._catalog))
 
     @cached_property
-    def _compilers(self) -> Callable[[Machine], Compiler]:
+    def _compilers(self) -> Callable[[Codec], Compiler]:
         from isa_db.execution.compiler.compiler import Compiler
 
         return cache(Compiler)

@@ -52,7 +52,7 @@ class Arguments:
         self._kernel = kernel
         self._space = space
         self._regions: dict[tuple[int, int], Region] = {}  # by the host's address and size
-        self._copies: list[tuple[Array, Array]] = []  # of arrays whose elements do not lie in order
+        self._copies: list[tuple[Array, Array]] = []  # of arrays whose bytes do not lie in order
         self.lds = kernel.descriptor.lds + lds
         for position, each in enumerate(given):
             if not isinstance(each, np.ndarray | np.generic | None):
@@ -117,15 +117,16 @@ class Arguments:
 
     def _buffer(self, position: int, argument: Argument, array: Array) -> Region:
         key = array.__array_interface__["data"][0], array.nbytes
-        if array.flags.c_contiguous and key in self._regions:
+        is_in_order = array.flags.c_contiguous and array.dtype.isnative
+        if is_in_order and key in self._regions:
             return self._regions[key]
-        ordered = np.ascontiguousarray(array)
-        if not array.flags.c_contiguous:
+        ordered = array if is_in_order else array.astype(array.dtype.newbyteorder("="), order="C")
+        if not is_in_order:
             ordered.flags.writeable = array.flags.writeable
             self._copies += [(array, ordered)] * array.flags.writeable
         name = f"argument {position}" + (f" ({argument.name})" if argument.name else "")
         region = self._space.add(name, ordered.reshape(-1).view(np.uint8))
         self._space.buffers.append(region)
-        if array.flags.c_contiguous:
+        if is_in_order:
             self._regions[key] = region
         return region

@@ -9,8 +9,9 @@ import numpy as np
 from isa_db.analysis.finding import Position
 from isa_db.analysis.module import Module
 from isa_db.codec.instruction import Instruction
-from isa_db.errors import IsadbError
+from isa_db.errors import IsadbError, warn
 from isa_db.execution.regions import AddressSpace
+from isa_db.isa.manuals import missing_manual
 from isa_db.objects.elf_format import aligned
 from isa_db.objects.model import (
     ABSOLUTE,
@@ -58,10 +59,15 @@ class Kernel:
         self.name = name
         self.declaration = declaration
         self.descriptor = declaration.descriptor
-        self.codec = module.codec_of(next(each for each in module.code.stretches if name in each.names))
+        stretch = next(each for each in module.code.stretches if name in each.names)
+        self.codec = module.codec_of(stretch)
+        if self.codec.wave != self.descriptor.wave:  # A source is assembled for the GPU's usual wave, whatever it says.
+            self.codec = module.code.codec(stretch)
         self.machine = self.codec.machine
         if self.machine.wave != self.descriptor.wave:
-            raise IsadbError(f"{name} is for waves of {self.descriptor.wave}, but its code is for {self.machine.wave}")
+            raise IsadbError(f"{name} is for waves of {self.descriptor.wave}, not of {self.machine.wave}")
+        if caveat := missing_manual(self.machine.catalog, self.machine.configuration.processor):
+            warn(caveat)
 
 
 class Image:

@@ -63,7 +63,8 @@ class Profile(Observer):
                 cycles = matrix.narrow_cycles
             place = self._launch.image.place_of(step.address)
             total = cycles * step.runs if cycles else None
-            found.append(ProfiledInstruction(place, step.text, step.runs, total, self._conflicts.get(step)))
+            mnemonics = tuple(filter(None, (step.instruction.mnemonic, step.instruction.second_mnemonic)))
+            found.append(ProfiledInstruction(place, step.text, step.runs, total, self._conflicts.get(step), mnemonics))
         return found
 
     def _watch(self, waves: Waves, request: Request, access: Access, _: Array | None) -> None:

@@ -9,24 +9,20 @@ from isa_db.execution.compiler.compiler import Compiled, Compiler
 from isa_db.execution.faults import Fault, Rule, unsupported
 from isa_db.execution.launch import Launch
 
-# With one of these, a load sees what other waves have stored since it last ran.
-_COHERENT = "glc", "dlc", "sc0", "sc1", "scope"
-
 
 class Step:
     """One instruction at its address, in one MODE."""
 
-    __slots__ = ("address", "compiled", "instruction", "next_address", "polls", "routine", "rows", "runs", "steers")
+    __slots__ = ("address", "arguments", "compiled", "instruction", "next_address", "routine", "runs", "steers")
 
-    def __init__(self, address: int, instruction: Instruction, compiled: Compiled, rows: tuple[int, ...]) -> None:
+    def __init__(self, address: int, instruction: Instruction, compiled: Compiled, arguments: tuple[Any, ...]) -> None:
         self.address = address
         self.next_address = address + len(instruction.data)
         self.instruction = instruction
         self.compiled = compiled
         self.routine: Any = compiled.routine
-        self.rows = rows  # of its registers, as the routine takes them
-        self.polls = bool(compiled.accesses) and _polls(instruction, compiled)  # it may be looking for another's news
-        self.steers = compiled.steers or self.polls
+        self.arguments = arguments  # of the routine, after the waves
+        self.steers = compiled.steers or compiled.polls
         self.runs = 0  # by a wave
 
     @property
@@ -36,12 +32,6 @@ class Step:
 
 def _text(instruction: Instruction) -> str:
     return instruction.marked_text or instruction.data.hex(" ")
-
-
-def _polls(instruction: Instruction, compiled: Compiled) -> bool:
-    if "atomic" in compiled.accesses:
-        return any(operand.is_written for operand in instruction.operands)
-    return "load" in compiled.accesses and any(map(instruction.settings.is_given, _COHERENT))
 
 
 class Program:
@@ -60,14 +50,14 @@ class Program:
         if instruction is None:
             raise Fault(Rule.BOUNDS, f"goes on at {address:#x}, where there is no code")
         try:
-            compiled, registers = self._compiler.compile(instruction, address, mode)
+            compiled, registers, numbers = self._compiler.compile(instruction, address, mode)
         except IsadbError as error:
             raise unsupported(str(error)) from error
         try:
             rows = tuple(map(self.vector_file.row_of, registers))
         except IsadbError as error:
             raise Fault(Rule.BOUNDS, str(error)) from error
-        step = self.by_mode.setdefault(mode, {})[address] = Step(address, instruction, compiled, rows)
+        step = self.by_mode.setdefault(mode, {})[address] = Step(address, instruction, compiled, (*rows, *numbers))
         return step
 
     def text_at(self, address: int, mode: int) -> str:
@@ -77,4 +67,4 @@ class Program:
         return _text(instruction) if instruction else ""
 
     def _decode(self, address: int, mode: int) -> Instruction | None:
-        return self._image.decode(address, self._compiler.vgpr_msb(mode))
+        return self._image.decode(address, self._compiler.vgpr_msbs[mode])

@@ -12,6 +12,7 @@ class ProfiledInstruction(NamedTuple):
     count: int  # type: ignore[assignment]  # of the waves that ran it, each as often as it did
     matrix_cycles: int | None  # of them all; None unless it is a matrix instruction whose cycles are known
     bank_conflicts: int | None  # the cycles that they lose to conflicts; None unless it accessed LDS
+    mnemonics: tuple[str, ...]  # two for a VOPD pair
 
 
 class TracedInstruction(NamedTuple):

@@ -83,8 +83,8 @@ class Runner:
 
         footprints = Footprints(self._program.vector_file)
         if options.sanitize:  # The first replaces the batch's memory, which the others then watch.
-            note, machine = self._note_at_step, self._launch.machine
-            observers += [Unwritten(footprints, note), Waits(machine, footprints, note), Races(note)]
+            note, codec = self._note_at_step, self._launch.kernel.codec
+            observers += [Unwritten(footprints, note), Waits(codec, footprints, note), Races(note)]
         if options.trace:
             observers.append(Trace(options.traced_wave, footprints, options.trace))
         return observers

@@ -4,6 +4,7 @@ Those at the lowest address go first, so that waves which a branch has parted me
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from isa_db.execution.program import Program, Step
 from isa_db.execution.waves import Waves
 
 _LONGEST_TURN = 2048  # instructions, after which a loop lets the others run, since it may be waiting for one of them
+_LONG_RUN = 1 << 15
 
 Place = tuple[int, int]
 """An address, and the MODE that waves have there."""
@@ -52,7 +54,9 @@ class Scheduler:
         self._waiting: dict[Place, Array] = {}  # at a barrier, by the place after it
         self._barriers: dict[Place, Place] = {}  # the barrier's own place
         self._counts = np.zeros(batch.count, np.int64)  # of the instructions that each wave has run
-        self._turn_start = 0
+        self._postponed: dict[Place, Array] = {}
+        self._doubt_time: float = batch.time + _LONG_RUN
+        self._turn_start = batch.time
         self._has_polled = False
         self.place: Place = 0, 0
 
@@ -60,7 +64,11 @@ class Scheduler:
         self._ready[entry] = np.arange(self._batch.count)
         for observer in self._observers:
             observer.start(self._batch)
-        while self._ready or self._resting:
+        while self._ready or self._resting or self._postponed:
+            if self._batch.time > self._doubt_time:
+                self._single_out()
+            if not (self._ready or self._resting):
+                _move(self._postponed, self._ready)
             if not self._ready:
                 self._ready, self._resting = self._resting, {}
             place = min(self._ready)
@@ -88,7 +96,7 @@ class Scheduler:
                 for observer in observers:
                     observer.before(step, waves)
                 if step.routine:
-                    step.routine(waves, *step.rows)
+                    step.routine(waves, *step.arguments)
                 for observer in observers:
                     observer.after(step, waves)
                 if not step.steers:
@@ -111,7 +119,9 @@ class Scheduler:
 
     def _steer(self, step: Step, mode: int, waves: Waves) -> int | None:
         """Gives the address at which they all go on at once, if there is one."""
-        self._has_polled |= step.polls
+        if step.compiled.polls:
+            self._has_polled = True
+            _move(self._postponed, self._resting)
         if waves.has_ended:
             self._batch.barriers.end(waves.indexes)
             return None
@@ -141,6 +151,16 @@ class Scheduler:
                 self._turn_start, self._has_polled = self._batch.time, False
             for own_mode, rows in _parts(waves.modes, mode, some):
                 _join(self._resting if is_over else self._ready, (address, own_mode), waves.indexes[rows])
+
+    def _single_out(self) -> None:
+        """The workgroup that has run longest goes on alone, until it polls. An endless loop then shows sooner."""
+        self._doubt_time, size = inf, self._batch.launch.waves_per_group
+        group = self._counts.argmax() // size
+        for places in self._ready, self._resting:
+            for place, indexes in list(places.items()):
+                if (is_other := indexes // size != group).any():
+                    _join(self._postponed, place, places.pop(place)[is_other])
+                    places.update({} if is_other.all() else {place: indexes[~is_other]})
 
     def _release(self) -> None:
         barriers = self._batch.barriers
@@ -174,6 +194,11 @@ class Scheduler:
 
 def _join(places: dict[Place, Array], place: Place, indexes: Array) -> None:
     places[place] = np.sort(np.concatenate([places[place], indexes])) if place in places else indexes
+
+
+def _move(source: dict[Place, Array], target: dict[Place, Array]) -> None:
+    while source:
+        _join(target, *source.popitem())
 
 
 def _parts(values: Array | None, usual: int, rows: Array) -> Iterator[tuple[int, Array]]:

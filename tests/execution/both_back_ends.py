@@ -150,19 +150,19 @@ def _run_compiled(codec, instruction, values, mode, memory):
             batch.vectors[_vector_row(name), 0] = value
         else:
             raise Unjudged(f"{name} has a value of its own")
-    compiled, registers = compiler_of(codec).compile(instruction, ADDRESS, mode)
+    compiled, registers, numbers = compiler_of(codec).compile(instruction, ADDRESS, mode)
     waves = Waves(batch, np.arange(1))
     before = batch.vectors.copy(), batch.scalars.copy()
     if compiled.routine:
         rows = (_vector_row(f"{each.file}{each.first}") if _row(each) is None else _row(each) for each in registers)
         with np.errstate(all="ignore"):
-            compiled.routine(waves, *rows)
+            compiled.routine(waves, *rows, *numbers)
     return waves, before
 
 
 @cache
 def compiler_of(codec):
-    return Compiler(codec.machine)
+    return Compiler(codec)
 
 
 def _expected(codec, evaluation, vectors, scalars):

@@ -51,7 +51,7 @@ class Generator:
     def pick(self, options):
         return self.random.choice(list(options))
 
-    def program(self):
+    def program(self, statements):
         table = ", ".join(str(self.random.getrandbits(15)) for _ in range(16))
         parts = [HEADER, f"constant short table[16] = {{{table}}};"]
         parts += [self.function(number) for number in range(2)]
@@ -62,7 +62,7 @@ class Generator:
             word = f"{self.pick(['in', 'in', 'uniform'])}[{index}]"
             lines.append(f"{type_} {name} = {f'as_{type_}({word})' if type_ in FLOATS else word};")
         lines.append(f"{self.pick(INTEGERS)} array[8]; for (int i = 0; i < 8; i++) array[i] = in[i] >> 9;")
-        lines += [self.statement(2) for _ in range(10)]
+        lines += [self.statement(2) for _ in range(statements)]
         for index, (name, type_) in enumerate(self.variables.items()):
             lines.append(f"out[{index}] = {f'of_{type_}({name})' if type_ in FLOATS else name};")
         lines.append("for (int i = 0; i < 8; i++) out[WORDS - 1] = out[WORDS - 1] * 31 + array[i]; }")
@@ -190,9 +190,9 @@ def inputs(seed):
 
 
 class RandomKernel:
-    def __init__(self, seed, folder):
+    def __init__(self, seed, folder, statements=10):
         self.source = Path(folder, f"random{seed}.cl")
-        self.source.write_text(Generator(seed).program())
+        self.source.write_text(Generator(seed).program(statements))
         self.given = inputs(seed)
         self.expected = np.zeros_like(self.given)
         host = opencl.compile_for_host(self.source)

@@ -205,7 +205,7 @@ def test_the_report_names_what_was_approximate(db):
 def test_the_profile_counts_matrix_cycles_and_bank_conflicts(db, shift, conflicts):
     body = f"v_lshlrev_b32 v2, {shift}, v0 | ds_read_b32 v3, v2 | v_mfma_f32_16x16x16_f16 v[4:7], v[0:1], v[0:1], 0"
     profile = db.run(source(body), [None, None], groups=3, threads=64, lds=8192, profile=True).profile
-    assert [each[2:] for each in profile[4:6]] == [(3, None, 3 * conflicts), (3, 3 * 16, None)]
+    assert [each[2:5] for each in profile[4:6]] == [(3, None, 3 * conflicts), (3, 3 * 16, None)]
 
 
 def test_a_changed_row_changes_the_run(db, tmp_path):

@@ -183,3 +183,17 @@ def test_a_read_only_array_is_never_written(db):
     kept = np.frombuffer(bytes(4), np.uint32)
     with pytest.raises(RunError, match="argument 1, which is read-only"):
         db.run(source(STORE), [None, kept], groups=1, threads=1)
+
+
+def test_one_workgroup_goes_ahead_to_find_an_endless_loop(db):
+    with pytest.raises(RunError) as caught:
+        db.run(source("again: s_branch again"), [None, None], groups=500, threads=64, max_steps=200_000)
+    assert caught.value.report.instructions < 500 * 200_000 / 4
+
+
+def test_the_others_follow_if_the_loop_ends(db):
+    loop = "s_mov_b32 s8, 0 | again: s_add_u32 s8, s8, 1 | s_cmp_lt_u32 s8, 12000 | s_cbranch_scc1 again"
+    out = np.zeros(3, np.uint32)
+    store = f"v_lshlrev_b32 v1, 2, s2 | v_mov_b32 v2, s8 | {STORE}"
+    db.run(source(f"{loop} | {store}"), [None, out], groups=3, threads=1)
+    assert out.tolist() == [12000] * 3

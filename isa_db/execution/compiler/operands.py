@@ -2,6 +2,7 @@
 
 import ast
 import operator
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from isa_db.codec.instruction import RegisterRange
@@ -41,6 +42,7 @@ class Setting(NamedTuple):
     float_mode: FloatMode
     indexes_vgprs: bool
     descriptor: int | None = None  # the bits of a buffer descriptor, of which only the narrow fields are right
+    variables: Mapping[str, Whole] = {}  # what stands for a constant or a modifier
 
 
 class Operands:
@@ -75,8 +77,8 @@ class Operands:
         if name in (PC, MODE):
             return self._setting.next_address if name == PC else self._setting.mode
         if name in self._operation.settings:
-            setting = self._operation.settings[name]
-            return setting if isinstance(setting, int) else list(setting)
+            setting = self._setting.variables.get(name) or self._operation.settings[name]
+            return list(setting) if isinstance(setting, list) else setting
         return self.before(name)
 
     def __setitem__(self, name: str, value: Value) -> None:
@@ -103,7 +105,8 @@ class Operands:
         words = self._register_words(source, distance)
         if element is LANE_BIT and source.register and source.register.parts != (SCC,):
             return self._nodes.lane_bits(words)
-        numbers: list[Value] = Packed(_gathered(source, words), element, length)
+        variable = self._setting.variables.get(name)
+        numbers: list[Value] = Packed([variable] if variable else _gathered(source, words), element, length)
         if self._setting.float_mode.flushes_source(element, self._operation.conventions):
             numbers = [self._arithmetic.apply("flush", number) for number in numbers]
         return numbers if length > 1 else numbers[0]

@@ -41,9 +41,9 @@ class Races(Observer):
         batch.memory.watchers.append(self._watch)
 
     def before(self, step: Step, waves: Waves) -> None:
-        if step.compiled.accesses:
+        if step.compiled.accesses_memory:
             self._steps.append(step)
-        if step.polls:
+        if step.compiled.polls:
             self._polled[waves.rows] = len(self._steps)
 
     def passed_barrier(self, indexes: Array) -> None:
@@ -56,7 +56,7 @@ class Races(Observer):
 
     def _watch(self, waves: Waves, request: Request, access: Access, rows: Array | None) -> None:
         step, region = self._steps[-1], access.region
-        if step.polls or region is self._batch.memory.scratch or not region.data.flags.writeable:
+        if step.compiled.polls or region is self._batch.memory.scratch or not region.data.flags.writeable:
             return
         if region not in self._ledgers:
             self._ledgers[region] = Ledger(len(region.data), pages=2)

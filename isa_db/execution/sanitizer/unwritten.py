@@ -144,7 +144,7 @@ class Unwritten(Observer):
             return
         self._twin.time, twins = self._batch.time, self._twins
         with suppress(Fault, IsadbError):
-            step.routine(twins, *step.rows)
+            step.routine(twins, *step.arguments)
         self._first.calls.clear()
         self._first.updates.clear()
         if waves.targets is not None and twins.targets is not None:

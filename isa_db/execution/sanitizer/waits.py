@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from isa_db.codec.codec import Codec
+from isa_db.codec.settings import Settings
 from isa_db.execution.arrays.graph import Array
 from isa_db.execution.batch import Batch
 from isa_db.execution.faults import Fault, Rule
@@ -15,7 +17,7 @@ from isa_db.execution.sanitizer.ledger import Ledger
 from isa_db.execution.scheduler import Observer
 from isa_db.execution.waves import Waves
 from isa_db.isa.counters import RESULT, Counters, Guard, WaitCounter
-from isa_db.isa.machine import Machine
+from isa_db.isa.kinds import mnemonics_of_kind
 from isa_db.isa.memo import Memo
 from isa_db.semantics.binding.context import HALF, WORD
 from isa_db.semantics.binding.operation import bind
@@ -51,12 +53,14 @@ class _Plan(NamedTuple):
 
 
 class Waits(Observer):
-    def __init__(self, machine: Machine, footprints: Footprints, report: Callable[[Step, Fault], None]) -> None:
-        self._machine = machine
+    def __init__(self, codec: Codec, footprints: Footprints, report: Callable[[Step, Fault], None]) -> None:
+        self._codec, machine = codec, codec.machine
+        self._into_halves = set(mnemonics_of_kind(machine.catalog, "d16", machine.configuration))
         self._counters = Counters(machine.catalog, machine.configuration)
         self._footprints = footprints
         self._report = report
         self._plans = Memo(self._plan)
+        self._halves = Memo(self._untouched_halves)
 
     def start(self, batch: Batch) -> None:
         self._batch = batch
@@ -70,7 +74,8 @@ class Waits(Observer):
                 if counter == queue.counter:
                     queue.wait(rows, count)
             for half in queue.awaited & plan.reads:
-                if (is_early := queue.tickets[half, rows] > queue.completed[rows]).any():
+                is_early = queue.tickets[half, rows] > queue.completed[rows]
+                if is_early.any() and half not in self._halves[step][0]:
                     wave = int(waves.indexes[is_early.argmax()])
                     what = self._footprints.name_of(half // 2)
                     self._complain(queue, what, wave, wave, queue.tickets[half, wave], queue.causes[half, wave])
@@ -113,29 +118,24 @@ class Waits(Observer):
 
     def _plan(self, step: Step) -> _Plan:
         instruction, footprint = step.instruction, self._footprints[step]
-        values = {operand.name: operand.value for operand in instruction.operands}
-        fields = self._counters.wait_fields.get(instruction.mnemonic or "", ())
-        settings = instruction.settings
-        traits = [name for name in settings if settings.is_given(name)] + [RESULT] * bool(footprint.writes)
-        raises = [each for each in self._counters.of_mnemonic(instruction.mnemonic or "") if each.holds_for(traits)]
-        raises = [each for each in raises if not each.counter.setting]
         reads, writes = ({2 * row + half for row in rows for half in (0, 1)} for rows in footprint)
-        unread, unwritten = self._untouched_halves(step)
-        return _Plan(
-            frozenset(reads - unread),
-            sorted(writes - unwritten),
-            [(field.counter, field.bits.get(values.get(field.operand or "", 0))) for field in fields],
-            [
-                (each.counter, each.queue, each.guards)
-                for each in raises
-                if each.guards in (Guard.COMPLETION, Guard.LDS)
-            ],
-        )
+        waits, queues = [], []
+        if fields := self._counters.wait_fields.get(instruction.mnemonic or ""):
+            values = {operand.name: operand.value for operand in instruction.operands}
+            waits = [(field.counter, field.bits.get(values.get(field.operand or "", 0))) for field in fields]
+        for each in self._counters.of_mnemonic(instruction.mnemonic or ""):
+            if each.guards in (Guard.COMPLETION, Guard.LDS) and not each.counter.setting:
+                settings = instruction.settings if each.only_if else Settings()
+                traits = [name for name in settings if settings.is_given(name)] + [RESULT] * bool(writes)
+                queues += [(each.counter, each.queue, each.guards)] * each.holds_for(traits)
+        if queues and len(writes) == 2 and instruction.mnemonic in self._into_halves:
+            writes -= self._halves[step][1]
+        return _Plan(frozenset(reads), sorted(writes), waits, queues)
 
     def _untouched_halves(self, step: Step) -> tuple[set[int], set[int]]:
         """Of the registers that it reads and writes. A 16-bit load leaves the other half free to use."""
         named, read, written = set[int](), set[int](), set[int]()
-        for operation in bind(self._machine, step.instruction) if step.routine else ():
+        for operation in bind(self._codec.machine_of(step.instruction), step.instruction) if step.routine else ():
             parts = [(read, each.register, each.pieces) for each in operation.sources.values()]
             parts += [(written, each.register, (each.selection,)) for each in operation.destinations.values()]
             for halves, register, pieces in parts:
