@@ -19,7 +19,7 @@ from isa_db.isa.machine import Machine, RealEntry
 if TYPE_CHECKING:  # a program that only encodes never imports the decoder
     from isa_db.codec.decoder import Buffer, Decoder
     from isa_db.codec.instruction import Instruction
-    from isa_db.codec.scanner import Scanner
+    from isa_db.codec.scanner import PlainConversion, Scanner
 
 _Value = TypeVar("_Value")
 
@@ -73,11 +73,13 @@ class Codec:
         scanner.most_remembered = min(scanner.most_remembered, self._most_remembered)
         return scanner.stream(data, vgpr_msb)
 
-    def scanner(self, convert: Callable[[Instruction], _Value]) -> Scanner[_Value]:
+    def scanner(
+        self, convert: Callable[[Instruction], _Value], convert_plain: PlainConversion[_Value] | None = None
+    ) -> Scanner[_Value]:
         """Walks code as `decode_all` does, but keeps and gives what `convert` makes of each distinct instruction."""
         from isa_db.codec.scanner import Scanner
 
-        return Scanner(self._decoder, convert)
+        return Scanner(self._decoder, convert, convert_plain)
 
     def remember_at_most(self, count: int) -> None:
         """Bounds what `decode_all` keeps, at about 250 bytes an entry."""

@@ -101,6 +101,15 @@ class Decoder:
             return no_instruction(window[:4], f"{self.gpu.name} has no format that starts with these bits")
         return self._nearest(formats[-1], window, word)
 
+    def read_plain(self, data: bytes, offset: int) -> tuple[str, int] | None:
+        """The text and size of most instructions, at half the cost of `decode`. `LONGEST` bytes must be left."""
+        word = _from_bytes(data[offset : offset + LONGEST], "little")
+        table, mask = self._tables[data[offset + 3]]
+        for candidate in table[word & mask]:
+            if word & candidate.mask == candidate.match:
+                return (candidate.compiled or candidate.printer()).read_plain(word)
+        return None
+
     def may_be_prefix(self, first_word: int) -> bool:
         return (first_word >> _TOP_LSB) in self._prefix_tops and len(self._formats(first_word)) > 1
 

@@ -7,6 +7,7 @@ from isa_db.codec.encoder import Encoder
 from isa_db.codec.instruction import NO_DETAILS, Instruction, UnusedBits
 from isa_db.codec.operands.immediates import Branch
 from isa_db.codec.operands.piece import InvalidBitsError, Piece
+from isa_db.codec.operands.register import RegisterOperand
 from isa_db.codec.operands.source import Source
 from isa_db.codec.subject import Subject
 from isa_db.codec.unused_bits import UnusedFields
@@ -35,7 +36,11 @@ def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
             return _CLOSER_LOOK
         return _CLOSER_LOOK if text is None else text and prefix + text
 
-    return Memo(text_for)
+    table = Memo(text_for)
+    if isinstance(piece, RegisterOperand):
+        for keys, texts in piece.plain_vectors(prefix):
+            table.update(zip(keys, texts, strict=False))
+    return table
 
 
 def _joint_table(keys: tuple[tuple[Piece, str], ...]) -> Memo[int, str]:
@@ -100,6 +105,7 @@ class Printer:
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
+        self._is_never_plain = bool(self._has_rival or self._branch)
         self._has_doubts = bool(self._has_rival or self.unused or self._checks)
 
     def _find_rival(self) -> bool:
@@ -136,6 +142,18 @@ class Printer:
         if self._branch:
             instruction.branch = self._branch.distance(word)
         return instruction
+
+    def read_plain(self, word: int) -> tuple[str, int] | None:
+        """The text and the size, if `read` would have nothing to add: no fault, warning, literal or branch."""
+        text = self._head
+        for table, mask in self._merged_tables:
+            text += table[word & mask]
+        if _LITERAL in text or _CLOSER_LOOK in text or self._is_never_plain or word & self.unused != self._unused_value:
+            return None
+        for check in self._checks:
+            if check(word):
+                return None
+        return text, self._size
 
     def _is_doubtful(self, word: int) -> bool:
         for check in self._checks:

@@ -10,6 +10,7 @@ from isa_db.codec.instruction import Instruction
 MOST_REMEMBERED = 1 << 18
 _FIRST_WINDOW, _LARGEST_WINDOW = 64, 64 << 10
 _Value = TypeVar("_Value")
+PlainConversion = Callable[[str, bytes], _Value]
 _LAST_WORD = [(size - 1) // 4 for size in range(LONGEST + 1)]
 _PAST_THE_END = [-1] * (LONGEST // 4)
 
@@ -21,13 +22,19 @@ class Scanned(NamedTuple, Generic[_Value]):
 
 
 class Scanner(Generic[_Value]):
-    """`convert` makes what is kept of an instruction, which may be anything but a dict or None."""
+    """`convert` makes what is kept of an instruction, which may be anything but a dict or None.
 
-    def __init__(self, decoder: Decoder, convert: Callable[[Instruction], _Value]) -> None:
+    `convert_plain` makes the same of text and bytes alone, for an instruction of which there is no more to say.
+    """
+
+    def __init__(
+        self, decoder: Decoder, convert: Callable[[Instruction], _Value], convert_plain: PlainConversion[_Value] | None
+    ) -> None:
         self.most_remembered = MOST_REMEMBERED
         self._decoder = decoder
         self._convert = convert
         self._follows_msb = bool(decoder.gpu.vgpr_msb_fields)
+        self._convert_plain = None if self._follows_msb else convert_plain
         # For each setting of s_set_vgpr_msb, a tree with a level for each word of an instruction.
         self._trees: dict[int, dict[int, Any]] = defaultdict(dict)
         self._remembered = 0
@@ -52,6 +59,8 @@ class Scanner(Generic[_Value]):
         starts: list[int] = []
         decode, convert, follows_msb = self._decoder.decode, self._convert, self._follows_msb
         may_be_prefix = self._decoder.may_be_prefix if self._decoder.has_prefixes else None
+        read_plain, convert_plain = self._decoder.read_plain, self._convert_plain
+        last_plain = (len(data) - LONGEST) // 4
         tree, index, new = self._trees[vgpr_msb], 0, 0
         while True:  # Python 3.11 does not specialize a loop that has its condition here, and runs it at half the speed
             starts.append(index)
@@ -63,15 +72,20 @@ class Scanner(Generic[_Value]):
                 level = value
                 last += 1
             if value is None:
-                instruction = decode(data, 4 * index)
-                instruction.vgpr_msb = vgpr_msb
-                value = convert(instruction)
-                depth, last = last, index + _LAST_WORD[len(instruction.data)]
-                if follows_msb and instruction.next_vgpr_msb != vgpr_msb:
-                    vgpr_msb = instruction.next_vgpr_msb
-                    tree = self._trees[vgpr_msb]
+                depth, offset = last, 4 * index
+                if convert_plain and index <= last_plain and (plain := read_plain(data, offset)):
+                    text, length = plain
+                    value, is_settled = convert_plain(text, data[offset : offset + length]), True
+                else:
+                    instruction = decode(data, offset)
+                    instruction.vgpr_msb = vgpr_msb
+                    value, length, is_settled = convert(instruction), len(instruction.data), not instruction.error
+                    if follows_msb and instruction.next_vgpr_msb != vgpr_msb:
+                        vgpr_msb, is_settled = instruction.next_vgpr_msb, False
+                        tree = self._trees[vgpr_msb]
+                last = index + _LAST_WORD[length]
                 # What follows can change how a fault or a prefix is read, so neither is remembered.
-                elif not (instruction.error or depth > last or (may_be_prefix and may_be_prefix(words[index]))):
+                if is_settled and depth <= last and not (may_be_prefix and may_be_prefix(words[index])):
                     while depth < last:
                         level = level.setdefault(words[depth], {})
                         depth += 1

@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from isa_db.codec.branch_padding import is_hazard
 from isa_db.codec.codec import Codec
 from isa_db.codec.instruction import Instruction
-from isa_db.codec.scanner import Scanner
+from isa_db.codec.scanner import PlainConversion, Scanner
 from isa_db.errors import IsadbError
 from isa_db.listing.code_object import CodeObject
 from isa_db.listing.colours import Painter
@@ -102,15 +102,17 @@ def _list_text(
 class _Scanners(Generic[_Value]):
     """One for each codec. Together they remember at most so many instructions."""
 
-    def __init__(self, convert: Callable[[Instruction], _Value], most: int) -> None:
-        self._convert = convert
+    def __init__(
+        self, convert: Callable[[Instruction], _Value], most: int, convert_plain: PlainConversion[_Value] | None = None
+    ) -> None:
+        self._conversions = convert, convert_plain
         self._most = most
         self._made: dict[Codec, Scanner[_Value]] = {}
 
     def scan(self, codec: Codec, part: CodePart) -> tuple[list[_Value], list[int]]:
         """What is kept of each instruction, and the word at which each starts, with the end."""
         if codec not in self._made:
-            self._made[codec] = codec.scanner(self._convert)
+            self._made[codec] = codec.scanner(*self._conversions)
         scanner = self._made[codec]
         scanner.most_remembered = self._most // len(self._made)
         return scanner.scan(part.data, part.vgpr_msb)[:2]
@@ -141,10 +143,13 @@ class _TextLister:
         self._paint = paint
         self._has_labels = format.has_labels
         self._has_addresses = format == ListingFormat.listing
-        self._is_plain_listing = self._has_addresses and not paint.is_on
         self._indent = "\t" if format.has_labels else ""
         self._before_address, _, self._after_words = paint.dim("// \0").partition("\0")
-        self._scanners = _Scanners(self._line, _REMEMBERED_LINES)
+        self._scanners = _Scanners(
+            self._line,
+            _REMEMBERED_LINES,
+            _unpainted_line if self._has_addresses and not paint.is_on else self._plain_line,
+        )
 
     def piece(self, job: Job) -> ListingPiece:
         if job.kind == StretchKind.PADDING and self._has_labels:
@@ -191,8 +196,6 @@ class _TextLister:
 
     def _line(self, instruction: Instruction) -> _Line:
         text, is_sound = instruction.text or "", not (instruction.error or instruction.warning)
-        if self._is_plain_listing and is_sound and instruction.branch is None and not instruction.vgpr_msb:
-            return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", "", f": {words(instruction.data)}\n"  # as below, but quicker
         unusual: _Unusual | str = ""
         if instruction.error:
             unusual = _Unusual(None, text, len(instruction.data))
@@ -200,6 +203,9 @@ class _TextLister:
             unusual = _Unusual(instruction.branch, text, 0)
         text, note = statement(instruction, is_exact=self._format == ListingFormat.asm)
         return self._head(text), "", unusual, self._tail(instruction.data, note)
+
+    def _plain_line(self, text: str, data: bytes) -> _Line:
+        return self._head(text), "", "", self._tail(data)
 
     def _head(self, text: str) -> str:
         if not self._has_addresses:
@@ -243,6 +249,11 @@ class _TextLister:
         data = job.part.data
         lines: list[_Line] = [(self._head(data_directive(row)), "", "", self._tail(row)) for row in data_rows(data)]
         return lines, [offset // 4 for offset in (*range(0, len(data), DATA_PER_LINE), len(data) + 3)]
+
+
+def _unpainted_line(text: str, data: bytes) -> _Line:
+    """As `_plain_line` for the commonest listing, but quicker."""
+    return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", "", f": {words(data)}\n"
 
 
 def _piece(job: Job, lines: list[str], faults: Iterable[int]) -> ListingPiece:

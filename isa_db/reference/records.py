@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from isa_db.isa.accesses import implicit_registers
-from isa_db.isa.bit_fields import HardwareField, bit_fields
+from isa_db.isa.bit_fields import HardwareField, written_fields
 from isa_db.isa.builtins import BUILTIN_PREFIX, builtins_giving
 from isa_db.isa.catalog import Entry
 from isa_db.isa.counters import wait_after
@@ -153,7 +153,7 @@ class Describer:
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
             self._fields[entry.layout_id] = None if layout.fields is None else fields
-        hardware = bit_fields(self._catalog, entry, *(view.configuration.mode_id for view in views))
+        hardware = written_fields(self._catalog, entry, [view.configuration for view in views])
         return {
             "format": entry.format,
             "extension": entry.extension,

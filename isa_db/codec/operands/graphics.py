@@ -1,7 +1,7 @@
 """The operands of images, exports and interpolation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from isa_db.codec.operands.modifiers import Integer, NamedBit
 from isa_db.codec.operands.piece import InvalidBitsError, IsAllowed, Keyed, Piece, Placed, Site, one_of
@@ -169,6 +169,9 @@ class ExportSource(RegisterOperand, kind="export_source"):
 
     def show(self, word: int) -> str:
         return super().show(word) if word & self.enabled else "off"
+
+    def plain_vectors(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
+        return iter(())
 
     def sure_text(self, word: int) -> None:
         return None  # the four sources decide together, so the whole instruction is tried

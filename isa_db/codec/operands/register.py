@@ -1,6 +1,8 @@
 """Operands that are registers, and fixed words that look like them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import takewhile
 
 from isa_db.codec.operands.piece import InvalidBitsError, IsAllowed, Piece, Placed, Site, one_of
 from isa_db.codec.reader import SymbolScope
@@ -19,6 +21,13 @@ _BANK_NAMES = {"v": "VGPR", "a": "AGPR", "s": "SGPR"}
 _APERTURES = ("src_shared_base", "src_shared_limit", "src_private_base", "src_private_limit")
 _SOME_SGPR, _SOME_ODD_VGPR = 8, 101
 _SDWA_EXPLICIT = 1 << 7
+
+
+@lru_cache(1 << 10)
+def _vector_texts(registers: RegisterSet, bank: str, step: int, prefix: str) -> list[str]:
+    """From the first register on, for as long as the class has them."""
+    texts = (register_text(bank, first, registers.words) for first in range(0, 0x101 - registers.words, step))
+    return [prefix + text for text in takewhile(registers.texts.__contains__, texts)]
 
 
 class Token(Piece, kind="token"):
@@ -160,6 +169,16 @@ class RegisterOperand(Piece, kind="register"):
         if register is None:
             return super().sure_text(word)
         return self._show_register(register, word) if self.encode_register(register) == word & self.bits.mask else None
+
+    def plain_vectors(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
+        """The bits and texts of its VGPRs and AGPRs without modifiers, which is far quicker than one at a time."""
+        unit = self.bits.only(1)
+        step = 2 if self.is_even else 1
+        for bank, first in ("v", VECTOR), ("a", VECTOR | ACCUMULATOR):
+            bits, is_here = self.bits.put(first), bank == "v" or self.gpu.has("mai-insts")
+            is_one_run = unit and self.bits.put(first | 0xFF) == bits + 0xFF * unit
+            if is_here and is_one_run and self.value(bits) == first:
+                yield range(bits, bits + 0x100 * unit, step * unit), _vector_texts(self.registers, bank, step, prefix)
 
     def _show_register(self, register: SpeltRegister, word: int) -> str:
         if register.bank == "a" and not self.gpu.has("mai-insts"):

@@ -43,12 +43,13 @@ def constant_bus(subject: Subject, registers: Registers) -> Check | None:
     tables = [(subject.shared(_bus_values, source), source.bits.mask) for source in sources]
     has_free_m0 = Fact.FREE_M0_LANE in subject.facts
 
+    # Most sources are VGPRs, which one bit of each tells.
+    vector_bits = sum(source.bits.only(VECTOR) for source in sources)
+    as_vectors = sum(source.bits.put(VECTOR) & vector_bits for source in sources)
+    room = limit - len(implicit) - (len(sources) - vector_bits.bit_count())
+
     def check(word: int) -> Violation | None:
-        count = len(implicit)
-        for table, mask in tables:
-            if table[word & mask]:
-                count += 1
-        if count <= limit:
+        if ((word & vector_bits) ^ as_vectors).bit_count() <= room:
             return None
         values = {*implicit, None, *[table[word & mask] for table, mask in tables]}
         if len(values) - 1 <= limit or (has_free_m0 and _bus_value(sources[-1], word) == "m0"):
