@@ -22,12 +22,13 @@ GPUS = ("gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "
 KERNELS = sorted((Path(__file__).parent / "kernels").glob("*.cl"))
 FUNCTION = re.compile(r"^(\w+):.*?\n(.*?)^(?:\t\.section|\.Lfunc_end)", re.MULTILINE | re.DOTALL)
 _WAIT = re.compile(r"\s*s_wait(cnt|cnt_vscnt|_\w+cnt)\b")
+_ALU = re.compile(r"\s*s_wait(_alu|cnt_depctr)\b")
 _NOP = re.compile(r"\s*[sv]_nop\b")
 _FOR_MEMORY = re.compile(r"\s*(s_barrier|buffer_(wbinv|gl._inv))")
 
 
 class Mutant(NamedTuple):
-    kind: str  # wait, nop, convention or barrier
+    kind: str  # wait, nop, alu, convention or barrier
     lines: list[str]  # the whole function
     removed: int
 
@@ -80,6 +81,8 @@ def mutants(assembly):
         for index, line in enumerate(lines):
             if _NOP.match(line):
                 yield Mutant("nop", lines, index)
+            elif _ALU.match(line):
+                yield Mutant("alu", lines, index)
             elif _WAIT.match(line):
                 following = lines[next(other for other in others if other > index)]
                 is_convention = not is_kernel and (index < others[0] or "pc_" in following)
@@ -114,10 +117,10 @@ def main():
     parser.add_argument("files", nargs="*", default=KERNELS)
     parser.add_argument("--gpu", action="append")
     parser.add_argument("--wave", type=int)
-    parser.add_argument("--kind", action="append", choices=("wait", "nop", "barrier"))
+    parser.add_argument("--kind", action="append", choices=("wait", "nop", "alu", "barrier"))
     parser.add_argument("--sample", type=int, default=100, help="at most this many for each file and GPU")
     options = parser.parse_args()
-    database, kinds = Database(), options.kind or ("wait", "nop")
+    database, kinds = Database(), options.kind or ("wait", "nop", "alu")
     for gpu in options.gpu or GPUS:
         counts = Counter()
         for file in options.files:

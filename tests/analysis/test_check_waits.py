@@ -143,6 +143,16 @@ def test_compiled_code_is_clean_until_a_wait_is_taken_out(db, gpu, file):
     assert mutations.missed(db, random.Random(0).sample(waits, min(len(waits), 20)), gpu) == []
 
 
+@pytest.mark.parametrize("gpu", ["gfx1201", "gfx1250"])
+def test_code_compiled_for_expert_mode_is_clean_until_its_alu_waits_are_taken_out(db, gpu):
+    require_tool("llc-22")
+    ir = mutations.to_ir(Path(__file__).parent / "kernels" / "special.cl", gpu)
+    assembly = mutations.llc(ir, gpu, None, "-amdgpu-expert-scheduling-mode")
+    assert mutations.errors(db, [assembly], gpu, strict=False) == []
+    found = mutations.errors(db, [re.sub(r"\s*s_wait_alu.*", "", assembly)], gpu, strict=False)
+    assert "expert-result" in {each.hazard for each in found}
+
+
 def test_the_fixes_mend_compiled_code_that_lost_every_wait(db):
     require_tool("llc-22")
     assembly = mutations.llc(mutations.to_ir(mutations.KERNELS[-1], "gfx1250"), "gfx1250", None)
