@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.gpus import Configuration
+from isa_db.isa.manuals import missing_manual
 
 
 class Formula(NamedTuple):
@@ -56,7 +57,10 @@ def formulas_by_gpus(catalog: Catalog, mnemonic: str) -> dict[Formula, tuple[str
 
 def why_no_formula(catalog: Catalog, mnemonic: str, configuration: Configuration) -> str | None:
     rows = catalog.curated_rows("formula_gap", "reason", configuration, mnemonic=mnemonic)
-    return str(rows[0][0]) if rows else None
+    if rows:
+        return str(rows[0][0])
+    unknown = missing_manual(catalog, configuration.processor)
+    return unknown if unknown and not formula_of(catalog, mnemonic, configuration) else None
 
 
 def lane_controls(catalog: Catalog, configuration: Configuration) -> dict[str, str]:

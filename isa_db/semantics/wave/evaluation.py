@@ -89,6 +89,8 @@ def evaluate(codec: Codec, text: str, values: Iterable[tuple[str, Given]]) -> Ev
         read += _described(sources + wave.surroundings.read, operation, exec_mask is not None)
         written += _described(results + wave.surroundings.written, operation, exec_mask is not None)
         warnings += operation.warnings
+        if not wave.running:
+            warnings.append("no lane runs it: each is inactive, or DPP leaves it out")
         if operation.formula.approximation:
             warnings.append(f"the hardware only approximates {operation.mnemonic}: {operation.formula.approximation}")
     return Evaluation(

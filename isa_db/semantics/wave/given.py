@@ -96,7 +96,7 @@ class GivenValues:
 def _items(given: Given) -> Sequence[int | float | str]:
     if isinstance(given, str):
         return given.strip().removeprefix("[").removesuffix("]").split(",")
-    return [given] if isinstance(given, int | float) else list(given)
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def _lane_values(name: str, given: Given, wave: int) -> list[_Parsed]:
@@ -116,7 +116,7 @@ def _lane_values(name: str, given: Given, wave: int) -> list[_Parsed]:
 def _of_lane(name: str, expression: str, lane: int) -> _Parsed:
     names: dict[str, Value] = {LANE: lane, "value": 0}
     try:
-        run(parse(f"value = {expression.lower()}"), names)
+        run(parse(f"value = {expression.strip().lower()}"), names)
     except FormulaError as error:
         raise IsadbError(f"{expression[:40]!r} is no value for {name}: {error}") from None
     value = names["value"]
