@@ -42,7 +42,7 @@ class FloatMode(NamedTuple):
         keeps_infinity = type_.width > BYTE or Convention.KEEPS_INFINITY in conventions
         if not self.saturates(type_) or real.is_nan or (real.is_infinite and keeps_infinity):
             return real
-        return real if abs(real.value) <= type_.largest.value else replace(type_.largest, is_negative=real.is_negative)
+        return real if abs(real).value <= type_.largest.value else replace(type_.largest, is_negative=real.is_negative)
 
     def require_nearest_even(self, type_: ScalarType, conventions: Collection[Convention]) -> None:
         is_chosen = type_.name in _FIRST_BITS and Convention.IGNORES_MODE not in conventions
