@@ -65,6 +65,8 @@ class Llvm:
             raise IsadbError(f"extracting needs a C++ compiler and LLVM's headers; {_INSTALL_HINT}")
         source = Path(__file__).with_name("probe.cpp")
         flags = self.setting("--cxxflags", "--ldflags", "--link-static", "--libs", "all-targets")
+        if self.setting("--assertion-mode") == "OFF":
+            flags += " -DNDEBUG"  # llvm-config leaves it out, but the layout of the scheduling tables depends on it
         # Not --system-libs: that asks for development packages which LLVM's own package does not install.
         system_libraries = ["-l:libz.so.1", "-l:libzstd.so.1"]
         _run([compiler, "-O1", "-w", str(source), "-o", str(self._probe), *shlex.split(flags), *system_libraries])
