@@ -96,9 +96,13 @@ def _write_answer(answer: Answer, format: ListFormat, only_sql: bool) -> None:
     elif answer.is_count:
         _write_count(answer, format)
     else:
-        if format == ListFormat.table and (headline := answer.headline()):
-            print(headline, end="\n\n" if answer.count() else "\n", flush=True)
-        _write_rows(answer, format)
+        headline = format == ListFormat.table and answer.headline()
+        # On a terminal, the records of one instruction would only scroll the line away.
+        is_all = headline and sys.stdout.isatty() and answer.counts()[1] == 1
+        if headline:
+            print(headline, end="\n\n" if answer.count() and not is_all else "\n", flush=True)
+        if not is_all:
+            _write_rows(answer, format)
     sys.stdout.flush()
     for omission in answer.omissions():
         warn(omission)

@@ -59,6 +59,8 @@ def _yes_or_no(reading: Reading) -> str | None:
         return _of_forms(reading, names[0].value, all_of([*names, *(each for each in tests if each.field == "gpu")]))
     if not records:
         return None if search.has_unjudged_reals() else "no, nothing matches"
+    if 0 < mnemonics <= _MOST_VALUES_IN_A_LINE:
+        return "yes: " + ", ".join(sorted({row[0] for row in _rows(reading, where, "mnemonic") if row[0]}))
     count, unit = (mnemonics, "mnemonic") if mnemonics else (records, "record")
     return f"yes, {count:,} {unit}{' matches' if count == 1 else 's match'}"
 
