@@ -61,7 +61,7 @@ def print_answer(
         if question is not None:
             tell(f"read as: {answer.command_line}")
         if answer.command == "query":
-            _write_answer(answer, format, only_sql)
+            _write_answer(answer, format, only_sql, is_question=question is not None)
         else:
             _hand_over(answer, format, db)
 
@@ -87,14 +87,14 @@ def _hand_over(answer: Answer, format: ListFormat, db: str | None) -> None:
         module.command(*subjects, format=format, **options)
 
 
-def _write_answer(answer: Answer, format: ListFormat, only_sql: bool) -> None:
+def _write_answer(answer: Answer, format: ListFormat, only_sql: bool, is_question: bool) -> None:
     statement = answer.sql(answer.columns[0]) if format == ListFormat.names and not answer.is_count else answer.sql()
     for note in answer.notes():
         tell(f"note: {note}")
     if only_sql:
         print(statement)
     elif answer.is_count:
-        _write_count(answer, format)
+        _write_count(answer, format, is_question)
     else:
         headline = format == ListFormat.table and answer.headline()
         # On a terminal, the records of one instruction would only scroll the line away.
@@ -108,9 +108,12 @@ def _write_answer(answer: Answer, format: ListFormat, only_sql: bool) -> None:
         warn(omission)
 
 
-def _write_count(answer: Answer, format: ListFormat) -> None:
+def _write_count(answer: Answer, format: ListFormat, is_question: bool) -> None:
     if not sys.stdout.isatty() or format != ListFormat.table:
-        print(answer.count())
+        records, mnemonics = answer.counts()
+        print(mnemonics if answer.by_mnemonic else records, flush=True)
+        if is_question and not answer.by_mnemonic and 0 < mnemonics < records:
+            tell(f"note: that counts LLVM's records, which have {count(mnemonics, 'mnemonic')}")
         return
 
     counts = [count(number, unit) for number, unit in zip(answer.counts(), ("record", "mnemonic"), strict=True)]

@@ -24,14 +24,18 @@ _ABOUT_A_GPU = (
     "START THAT BE GPU END",
     "START THAT LIST BE GPU HAVE END",  # what features does gfx942 have
     "LIMIT",
-    "COUNT vgprs|sgprs|agprs|registers|waves BE|HAVE|ON|USE* GPU BE|HAVE|USE* END",
+    "COUNT vgprs|sgprs|agprs|registers|waves BE|HAVE|ON|USE|wave|thread* GPU BE|HAVE|USE* END",
     "START THAT? BE? wave_size|wavefront_size BE|ON|OF* GPU BE|HAVE|USE* END",
 )
 
 
 def read_gpu_page(question: Question) -> Reading | None:
     gpus = _single_gpus(question)
-    if len(gpus) == 1 and question.says(*_ABOUT_A_GPU) and not question.says("INSTRUCTION|THINGS|NUMBER|TERM-KNOWN"):
+    if (
+        len(gpus) == 1
+        and question.says(*_ABOUT_A_GPU)
+        and not question.says("INSTRUCTION|THINGS|NUMBER|TERM-KNOWN-wave-thread")
+    ):
         return Reading(question.catalog, Command.SHOW, (gpus[0].value,), question.given)
     return None
 
@@ -112,7 +116,7 @@ def _asked(question: Question) -> str | None:
             field = next(iter(word.readings[symbol].scales))
             if symbol == "VERB" and FIELDS[field].synonyms_of == "type":  # "what does it compute" asks for more
                 return None
-            asked.add(field)
+            asked.add("operands" if word.has("OPERAND") else field)
     # LLVM's count of operands takes in the modifiers, and what follows an instruction is a wait for its counter.
     asked = {{"operands": "syntax", "waits_for": "counter"}.get(field, field) for field in asked}
     return asked.pop() if len(asked) == 1 and not question.says("DESCRIBE", "HEAD|OPERAND-UNIT") else None

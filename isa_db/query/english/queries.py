@@ -12,7 +12,7 @@ from isa_db.query.search import Search
 from isa_db.query.tree import Comparison, Node, Operator, all_of, comparisons, conjuncts, equals, one_of
 
 _EVERYTHING = ("EVERY THINGS", "START THINGS END", "START THAT THINGS BE END")
-_WHICH_GPUS = "START ON? THAT GPUS THAT? BE|HAVE|USE"
+_WHICH_GPUS = "START ON? THAT|ASKS_IF GPUS THAT? BE|HAVE|USE"
 _OTHER_RECORDS = 'these are the records in other encodings; for instructions that lack one, write "with no DPP form"'
 _ONLY_IMPLICIT = "only implicit registers count; `isadb show` says which others an operand may name"
 

@@ -1,6 +1,8 @@
 """Questions that say what an instruction should do. They are a search of the summaries."""
 
+from functools import cache
 from itertools import combinations
+from math import prod
 from operator import attrgetter
 
 from isa_db.query.english import grammar
@@ -17,9 +19,8 @@ from isa_db.query.tree import all_of, comparisons, conjuncts, equals
 _HOW = ("how do|can|should|would|could i|you|we|one", "how to", "way TO|OF")
 _PURPOSE = "THINGS-PLURAL TO"  # "an instruction to swap bytes"
 _FRAME = f"{GLUE}|{SETTINGS}|FILLER|DASH|DESCRIBE|VAGUE"
-_EXACT = f"{SETTINGS}|NOT|NON|OR|ONLY|COMPARE|REFUSE|THINGS|CHANGE|REGISTER_NAME"  # which no search can honour
-_WORDS_FOR_EACH_LEFT_OUT = 3
-_MOST_WORDS = 12
+_EXACT = f"{SETTINGS}|NOT|NON|OR|ONLY|COMPARE|REFUSE|THINGS|DIRECTED|REGISTER_NAME"  # which no search can honour
+_MOST_WORDS = 8
 _FIELD = attrgetter("field")
 
 
@@ -77,7 +78,7 @@ def read_search(question: Question) -> Reading | None:
     if not is_meant:
         return None
     telling = [word for word in run.words if not word.fits("FILLER|VAGUE" + f"|{GLUE}|{SETTINGS}" * is_how)]
-    needed = [word.text for word in telling if not word.has("SPARE")]
+    needed = [word.text for word in telling if not word.has("SPARE", "SOFT")]
     text = _found_words(question, [word.text for word in telling], may_leave_out=False)
     if not (text := text or _found_words(question, needed, is_how or question.says(_PURPOSE))):
         return None
@@ -89,11 +90,16 @@ def read_search(question: Question) -> Reading | None:
 
 
 def _found_words(question: Question, texts: list[str], may_leave_out: bool) -> str | None:
-    """All, if some summary has them all. Else those that pick out the fewest summaries, and a note names the rest."""
-    spare = len(texts) // _WORDS_FOR_EACH_LEFT_OUT if may_leave_out and len(texts) <= _MOST_WORDS else 0
-    for size in range(len(texts), len(texts) - spare - 1, -1):
-        counts = {kept: count_summaries_about(question.catalog, " ".join(kept)) for kept in combinations(texts, size)}
-        if best := min(filter(counts.get, counts), key=counts.__getitem__, default=None):
+    """All, if some summary has them all. Else the most and the rarest that one has, and a note names the rest."""
+
+    @cache
+    def count(*kept: str) -> int:
+        return count_summaries_about(question.catalog, " ".join(kept))
+
+    fewest = (len(texts) + 1) // 2 if may_leave_out and len(texts) <= _MOST_WORDS else len(texts)
+    for size in range(len(texts), fewest - 1, -1):
+        if found := [kept for kept in combinations(texts, size) if count(*kept)]:
+            best = min(found, key=lambda kept: prod(map(count, kept)))
             if rest := [text for text in texts if text not in best]:
                 question.notes.append(f'no summary has all the words, so the search is without "{" ".join(rest)}"')
             return " ".join(best)

@@ -66,7 +66,8 @@ FIELDS = [
     _relation_field(
         "reals",
         "Of a pseudo, a record that it becomes on some GPU.",
-        "real, real instruction, real opcode, real record, real encoding, mc opcode, mc instruction",
+        "real, real instruction, real opcode, real record, real encoding, mc opcode, mc instruction, "
+        "lower to, lowered to, lowers to",
     ),
     _relation_field(
         "other_sizes",

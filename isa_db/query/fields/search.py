@@ -6,16 +6,18 @@ from itertools import pairwise
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import Condition, is_in, quote
-from isa_db.isa.kinds import all_kinds
+from isa_db.isa.kinds import AccessKind, Memory, all_kinds
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.fields.subjects import curated_values
 from isa_db.query.scope import Scope
 
 _STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that"}
 _WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
-# Both are more than any score for the words alone.
+# Each is more than any score for the words alone.
 _NEIGHBOURS_WORTH = 100
-_OPERATION_WORTH = 50
+_OPERATION_WORTH = 100
+_NO_ACCESS_WORTH = 50
+_MEMORY_WORD = re.compile("|".join([*AccessKind, *Memory, "memory", "texture"]), re.IGNORECASE)
 
 
 def _terms(text: str) -> list[str]:
@@ -56,7 +58,8 @@ def _about(scope: Scope, text: str) -> Condition:
 def rank(scope: Scope, text: str) -> str:
     """SQL that is lowest for the best match.
 
-    Words that stand side by side, in either order, count for the most, and then a word that names the operation.
+    Words that stand side by side, in either order, count for much, as does a word that names the operation.
+    The many loads, stores and atomics come later, unless a word speaks of memory.
     """
     near = (f"summary_search({quote(f'NEAR({one} {other}, 0)')})" for one, other in pairwise(_terms(text)))
     bonuses = [f"{_NEIGHBOURS_WORTH} * (rowid IN (SELECT rowid FROM {each}))" for each in near]
@@ -64,6 +67,8 @@ def rank(scope: Scope, text: str) -> str:
         bonuses.append(
             f"{_OPERATION_WORTH} * (mnemonic IN (SELECT mnemonic FROM kind_member WHERE {is_in('kind', kinds)}))"
         )
+    if not _MEMORY_WORD.search(text):
+        bonuses.append(f"{_NO_ACCESS_WORTH} * (mnemonic NOT IN (SELECT mnemonic FROM memory_access))")
     score = " - ".join([f"bm25(summary_search, {_WEIGHTS})", *bonuses])
     return f"(SELECT min(found.score) FROM {_matching(scope, text, score).rows})"
 
