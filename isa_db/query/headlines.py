@@ -10,7 +10,6 @@ from isa_db.isa.definitions import short_gpu_list
 from isa_db.isa.presence import Presence
 from isa_db.isa.ptx_spellings import WrittenPtx, read_ptx, requirement_of
 from isa_db.query.fields import FIELDS
-from isa_db.query.fields.field import ValueType
 from isa_db.query.names import is_glob
 from isa_db.query.reading import Command, Reading
 from isa_db.query.request import WHETHER, Request
@@ -156,8 +155,8 @@ def _values_line(lead: str, asked: str, rows: _Rows) -> str | None:
     formats: dict[object, set[str]] = defaultdict(set)
     for row in rows:
         formats[row[-1]].update(filter(None, [row[1]]))
-    if FIELDS[asked].type is ValueType.TEXT and len(formats) > 1:  # a GPU that no manual covers has no text
-        formats.pop(None, None)
+    if any(value is not None and names >= formats.get(None, set()) for value, names in formats.items()):
+        formats.pop(None, None)  # the same forms, on a GPU that no manual covers
     if len(formats) > _MOST_VALUES_IN_A_LINE or list(formats) == [None]:
         return None
     texts = []

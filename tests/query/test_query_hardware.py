@@ -103,3 +103,42 @@ def test_a_commuted_instruction_computes_the_same(db, gpu):
         assert results[0] == results[1], line
         compared += 1
     assert compared > 10
+
+
+@pytest.mark.parametrize(
+    ("question", "headline"),
+    [
+        ("is v_fmac_f32 commutable", "yes"),
+        ("is v_sub_f32 commutative", "yes, but only by a change of opcode, to v_subrev_f32"),
+        ("is ds_write_b32 an atomic", "no"),
+        ("does s_cbranch_g_fork write EXEC", "yes"),
+        ("does v_add_co_u32 write vcc on gfx942", "yes, as VOP2, VOP2+DPP16, VOP2+SDWA but not as VOP3"),
+        ("does ds_read_b32 need m0", "yes, on GFX6-GFX8"),
+        ("does v_sub_f32 have a commuted form", "yes: v_subrev_f32"),
+        ("does gfx1100 have mfma", "no, nothing matches"),
+        ("does gfx942 support v_add_f32", "yes, gfx942 has v_add_f32"),
+        ("does gfx1010 lack v_dot2_f32_f16", "v_dot2_f32_f16 is not on gfx1010"),
+        ("which gpus support 64-bit literals", "gfx1250, gfx1251, GFX13"),
+        ("what are the operands of s_bfe_u32", "s_bfe_u32, syntax: s_bfe_u32 sdst, src0, src1"),
+        ("is there a popcount instruction", None),
+    ],
+)
+def test_the_answer_comes_first(db, question, headline):
+    assert db.ask(question).headline() == headline
+
+
+@pytest.mark.parametrize(
+    ("question", "best"),
+    [
+        ("how do I reverse bits", "v_bfrev_b32 s_brev_b32 s_brev_b64"),
+        ("how do I do a 64-bit add on gfx90a", "v_add_co_u32 v_addc_co_u32 s_add_u32 s_addc_u32"),
+        ("how do I read a specific lane", "v_readlane_b32"),
+    ],
+)
+def test_the_best_matches_come_first(db, question, best):
+    assert {row[0] for row in list(db.ask(question).rows())[: len(best.split())]} == set(best.split())
+
+
+def test_a_long_list_of_records_says_how_to_get_mnemonics(isadb):
+    assert "--by mnemonic" in isadb("query", "VOP2 on gfx900").stderr
+    assert "--by mnemonic" not in isadb("query", "SOPK on gfx900").stderr

@@ -12,6 +12,7 @@ from isa_db.query.search import Search
 from isa_db.query.tree import Comparison, Node, Operator, all_of, comparisons, conjuncts, equals, one_of
 
 _EVERYTHING = ("EVERY THINGS", "START THINGS END", "START THAT THINGS BE END")
+_SAME_ON_EVERY_GPU = {"name", "mnemonic", "encoding", "flag", "kind", "access", "type"}
 _WHICH_GPUS = "START ON? THAT|ASKS_IF GPUS THAT? BE|HAVE|USE"
 _OTHER_RECORDS = 'these are the records in other encodings; for instructions that lack one, write "with no DPP form"'
 _ONLY_IMPLICIT = "only implicit registers count; `isadb show` says which others an operand may name"
@@ -23,9 +24,21 @@ def read_gpus_with_any(question: Question) -> Reading | None:
         return None
     question.leave_out("GPUS")
     reading = read_query(question, question.meanings("GPU"))
-    return reading._replace(
-        request=reading.request._replace(group_by=reading.request.group_by or ("gpu",)), asked="gpu"
-    )
+    request = reading.request._replace(group_by=reading.request.group_by or ("gpu",))
+    if not question.meanings("GPU") and not _SAME_ON_EVERY_GPU.issuperset(
+        each.field for each in comparisons(request.where)
+    ):
+        request = request._replace(where=all_of([*_gpus_that_pass(question, request), request.where]))
+    return reading._replace(request=request, asked="gpu")
+
+
+def _gpus_that_pass(question: Question, request: Request) -> list[Node]:
+    """GPUs share records, and a record may pass on one of them alone. Nothing, if it passes on all."""
+    rows = Search(question.catalog, request._replace(group_by=("gpu",))).rows()
+    candidates = [equals("gpu", name) for name, *_ in rows if name]
+    searches = (Search(question.catalog, request._replace(where=all_of([gpu, request.where]))) for gpu in candidates)
+    passing = [gpu for gpu, search in zip(candidates, searches, strict=True) if search.finds_any()]
+    return [one_of(sorted(passing))] if passing and passing != candidates else []
 
 
 def read_query(question: Question, gpus: list[Node]) -> Reading:

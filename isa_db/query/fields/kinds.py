@@ -6,7 +6,7 @@ from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import Condition
 from isa_db.isa.kinds import AccessKind, Aspect, Memory, all_kinds
 from isa_db.query.fields.field import Field, Values, ValueType
-from isa_db.query.fields.subjects import curated_values
+from isa_db.query.fields.subjects import SPEAKS_OF_ACCESS, curated_values
 from isa_db.query.scope import Scope
 from isa_db.query.tree import Comparison
 
@@ -116,7 +116,7 @@ FIELDS = [
         is_single=True,
         nouns="access size, access width, transfer size",
         units={"byte": 1, "byte per lane": 1, "bytes per lane": 1, "bytes a lane": 1, "byte wide": 1, "bytes wide": 1},
-        beside="load*,stor*,atomic*",
+        beside=SPEAKS_OF_ACCESS,
         remark='bytes are read as the size of the access; for the length of the encoding, write "8 bytes long"',
     ),
 ]

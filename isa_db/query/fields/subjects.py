@@ -18,6 +18,9 @@ _IS_RAISED = (
 )
 _SHAPE = "y.m || 'x' || y.n || 'x' || y.k"
 _SHAPE_TEXT = re.compile(r"\d+(x\d+){1,2}", re.IGNORECASE | re.ASCII)
+SPEAKS_OF_ACCESS = "load*,stor*,atomic*," + ",".join(
+    f"{memory} {verb}*" for memory in ("lds", "ds", "global", "buffer", "flat", "memory") for verb in ("read", "writ")
+)
 # The types that each word stands for, as globs over the names of both targets.
 _TYPE_FAMILIES = {
     "float": ("[fe]*", "[btx]f*", "ue*"),
@@ -140,7 +143,7 @@ FIELDS = [
         curated_values("data_type", "CAST(ltrim(y.type, 'bfipsutx') AS INTEGER)", _OF_RECORD),
         is_of_half=True,
         units={"bit": 1, "bit data": 1, "bits of data": 1, "dword": 32},
-        beside="load*,stor*,atomic*",
+        beside=SPEAKS_OF_ACCESS,
         remark='bits are read as the width of the data; for the length of the encoding, write as in "8-byte"',
     ),
     Field(
