@@ -25,7 +25,7 @@ _LOCAL_NAMES = {
     "passed": ".param .align 16 .b8 passed[32];",
     "some_labels": "some_labels: .branchtargets a_label;",
 }
-_MESSAGE = re.compile(r"line (\d+); (?:error|fatal) *: (.*)")
+_MESSAGE = re.compile(r"probe\.ptx, line (\d+); (?:error|fatal) *: (.*)")
 _LINES_AT_ONCE = 20_000
 _TELLING_TARGETS = (("sm_20", (2, 3)), ("sm_90a", None), ("sm_103a", None), ("sm_120a", None))
 
@@ -126,14 +126,16 @@ class Assemblers:
         return {line: found[line] for line in lines if line in found}
 
     def _least_versions(self, targets: dict[str, list[str]]) -> dict[str, Version]:
-        """Each line is tried on the oldest of its targets, by halving the range of versions."""
+        """Each line is tried on its two oldest targets, since a feature may have come to the second one first."""
         by_target = defaultdict(list)
         for line, having in targets.items():
-            by_target[min(having, key=self._first_versions.__getitem__)].append(line)
+            for target in sorted(having, key=self._first_versions.__getitem__)[:2]:
+                by_target[target].append(line)
         found: dict[str, Version] = {}
         for target, lines in by_target.items():
             versions = [each for each in self._of[target].versions if each >= self._first_versions[target]]
-            found |= self._bisect(lines, target, versions)
+            for line, version in self._bisect(lines, target, versions).items():
+                found[line] = min(version, found.get(line, version))
         return found
 
     def _bisect(self, lines: list[str], target: str, versions: list[Version]) -> dict[str, Version]:
