@@ -84,9 +84,9 @@ def ptx_page(catalog: Catalog, written: WrittenPtx, gpu: Presence | None = None)
     for each in here:
         by_form[each.form, each.opcode].append(each)
     forms = [_form(catalog, spellings) for spellings in by_form.values()]
-    name = gpu and ", ".join(gpu.choice.processors)
+    chosen = ", ".join(gpu.choice.processors) if gpu else None
     gpus = targets_of(catalog, written.spellings)
-    return PtxPage(written.text, name, written.is_whole, written.instructions, forms, needs, gpus)
+    return PtxPage(written.text, chosen, written.is_whole, written.instructions, forms, needs, gpus)
 
 
 def ptx_caveats(written: WrittenPtx) -> Iterator[str]:

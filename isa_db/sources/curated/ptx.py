@@ -26,7 +26,7 @@ def requirement_key(record: Record) -> str:
 
 
 def expand(scope: RuleScope) -> Expansion:
-    requirements = {}
+    requirements: dict[str, CuratedRow] = {}
     for rule in read_table("nvptx/requirements"):
         requirements |= dict.fromkeys(rule["records"].split(), _requirement(rule))
     found = ((record.name, requirements.get(requirement_key(record))) for record in scope.tables.records)
@@ -72,8 +72,8 @@ def _instruction_of_each_mnemonic(scope: RuleScope) -> dict[str, Row]:
     found = {}
     for mnemonic in sorted({record.mnemonic for record in scope.tables.records if record.mnemonic}):
         words = mnemonic.split(".")
-        if name := instruction_of(words, by_first_word[words[0]]):
-            found[mnemonic] = rules[name]
+        if instruction := instruction_of(words, by_first_word[words[0]]):
+            found[mnemonic] = rules[instruction]
     return found
 
 

@@ -31,8 +31,20 @@ _TEXTS = {
     "imm": _NUMBERS,
     "value": ("B32", "B16", "B64", "a_label", "a_function", "a_global"),
 }
-_OPTIONAL = ("ftz", "sat", "relu", "sem", "scope", "space", "mode", "cta_group", "results", "parameters")
-_OPTIONAL += ("not", "multimem")
+_OPTIONAL = (
+    "ftz",
+    "sat",
+    "relu",
+    "sem",
+    "scope",
+    "space",
+    "mode",
+    "cta_group",
+    "results",
+    "parameters",
+    "not",
+    "multimem",
+)
 
 
 def _statements(record: Record) -> Iterator[str]:
