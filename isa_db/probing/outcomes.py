@@ -28,7 +28,8 @@ _GLUE = _SCAFFOLDING | {
     "state",
 }
 _MOST_MAIN = 2
-_LONGEST_PROLOGUE = 8
+_WORD_BYTES = 4
+_LEAST_PADDING = 8  # words
 
 
 class Step(NamedTuple):
@@ -46,17 +47,12 @@ class CodeReader:
         self._codec = codec
         self._steps = Memo(self._step)
         self._prologue = Counter(self._all_steps(empty_kernel))
-        self._padding = {step for step, count in self._prologue.items() if count > _LONGEST_PROLOGUE}
-        for step in self._padding:
-            del self._prologue[step]
 
     def outcome(self, object_file: bytes, result_type: str | None) -> Outcome | None:
         """None where llc wrote an instruction that the GPU lacks, as it does for images on gfx942."""
         every = self._all_steps(object_file)
         if _INVALID in every:
             return None
-        while every and every[-1] in self._padding:
-            every.pop()
         if result_type and re.search(r"\bi1\b", result_type):
             selects = [place for place, step in enumerate(every) if "select" in step.kinds]
             every = [step for place, step in enumerate(every) if place not in selects[-1:]]
@@ -69,7 +65,11 @@ class CodeReader:
 
     def _all_steps(self, object_file: bytes) -> list[Step]:
         (text,) = (each for each in read_section_headers(memoryview(object_file)) if each.flags & _EXECUTABLE)
-        code = object_file[text.offset : text.offset + text.size].replace(END_MARK.to_bytes(4, "little"), b"")
+        code = object_file[text.offset : text.offset + text.size]
+        if code.endswith((last := code[-_WORD_BYTES:]) * _LEAST_PADDING):
+            while code.endswith(last):
+                code = code[:-_WORD_BYTES]
+        code = code.replace(END_MARK.to_bytes(_WORD_BYTES, "little"), b"")
         return [
             self._steps[None if each.error else each.mnemonic, each.extension] for each in self._codec.decode_all(code)
         ]

@@ -10,6 +10,7 @@ from isa_db.isa.ptx_spellings import read_ptx
 from isa_db.isa.targets import catalog_for, other_targets
 from isa_db.query.english import grammar
 from isa_db.query.english.comparisons import read_comparison, read_two_instructions
+from isa_db.query.english.hardware import read_hardware
 from isa_db.query.english.pages import read_gpu_page, read_list, read_page, read_page_by_topic
 from isa_db.query.english.patterns import Sentence, Word
 from isa_db.query.english.queries import read_gpus_with_any, read_query
@@ -27,6 +28,7 @@ _LONGEST_QUESTION = 500
 
 # Each kind of question but the query, which is what is left. A reader gives None for a question of another kind.
 READERS: list[Callable[[Question], Reading | None]] = [
+    read_hardware,
     read_gpu_page,
     read_page,
     read_two_instructions,
