@@ -65,8 +65,8 @@ def test_an_unusable_file_is_refused(copy, spoil, message):
 def test_choosing_a_table_set(copy):
     add_source(copy, "Mine", [MINE])
     connection = connect(copy)
-    assert open_tables(connection, None, None)[2:] == ("llvm-22", "amdgpu", True)
-    assert open_tables(connection, "EXCERPTS", "AMDGPU")[2:] == ("excerpts", "amdgpu", False)
+    assert open_tables(connection, None, None)[2:5] == ("llvm-22", "amdgpu", True)
+    assert open_tables(connection, "EXCERPTS", "AMDGPU")[2:5] == ("excerpts", "amdgpu", False)
     assert open_tables(connection, "mine", None)[2:4] == ("Mine", "riscv64")
     with pytest.raises(IsadbError, match="did you mean llvm-22"):
         open_tables(connection, "llvm22")

@@ -1,7 +1,6 @@
 """Descriptors and hardware registers: their rows, their pages, and `decode --as`."""
 
 import json
-import sqlite3
 from collections import defaultdict
 
 import pytest
@@ -86,9 +85,7 @@ def test_fields_neither_overlap_nor_stick_out(database):
     select = """SELECT f.gpu, structure, f.name, lsb, width, high_lsb, high_width, bits FROM structure_fields f
         JOIN structures s ON (s.source, s.gpu, s.name) = (f.source, f.gpu, f.structure) WHERE f.source = ?"""
     taken = defaultdict(int)
-    for gpu, structure, name, lsb, width, high_lsb, high_width, bits in sqlite3.connect(database.path).execute(
-        select, [database.source]
-    ):
+    for gpu, structure, name, lsb, width, high_lsb, high_width, bits in database.sql(select, [database.source]):
         mask = (1 << width) - 1 << lsb | (1 << (high_width or 0)) - 1 << (high_lsb or 0)
         assert not mask & taken[gpu, structure], (gpu, structure, name)
         assert not mask >> bits, (gpu, structure, name)

@@ -11,7 +11,7 @@ from isa_db.tsv import read_table
 
 @pytest.fixture(scope="module")
 def scope():
-    return RuleScope(read_snapshot(SNAPSHOTS / "llvm-22.amdgpu.json.xz"))
+    return RuleScope(read_snapshot(SNAPSHOTS / "llvm-23.amdgpu.json.xz"))
 
 
 def of_aspect(aspect):

@@ -54,7 +54,7 @@ def test_a_search_by_meaning_says_what_it_is_and_ranks(isadb):
 def test_an_empty_answer_says_which_gpus_have_one(isadb):
     result = isadb("query", "what is VOP3 opcode 0x361 on gfx900")
     assert (result.exit_code, result.stdout) == (0, "")
-    assert result.stderr.endswith("v_writelane_b32 matches on GFX10-GFX12\n")
+    assert result.stderr.endswith("v_writelane_b32 matches on GFX10-GFX13\n")
 
 
 def test_the_highest_value_is_that_among_the_other_tests(isadb):

@@ -11,7 +11,7 @@ def mnemonics(db, where, **filters):
 
 
 def of_view(db, view, condition):
-    select = f"SELECT DISTINCT mnemonic FROM {view} WHERE source = 'llvm-22' AND target = 'amdgpu' AND {condition}"
+    select = f"SELECT DISTINCT mnemonic FROM {view} WHERE source = 'llvm-23' AND target = 'amdgpu' AND {condition}"
     return {name for (name,) in db.sql(select)}
 
 

@@ -24,25 +24,25 @@ def names(isadb):
 
 @pytest.fixture(scope="module")
 def tables():
-    return read_tables(connect(), "llvm-22", "amdgpu")
+    return read_tables(connect(), "llvm-23", "amdgpu")
 
 
 @pytest.mark.parametrize(
     ("source", "kind", "typed", "found"),
     [
-        ("llvm-22", "class", "MCK_VSrcB32", ["VSrc_b32"]),
-        ("llvm-22", "class", "AMDGPU::VGPR_32RegClassID", ["VGPR_32"]),
+        ("llvm-23", "class", "MCK_VSrcB32", ["VSrc_b32"]),
+        ("llvm-23", "class", "AMDGPU::VGPR_32RegClassID", ["VGPR_32"]),
         ("excerpts", "class", "vsrc_b32", ["VSrcB32"]),
-        ("llvm-22", "predicate", "Feature_HasSDWABit", ["HasSDWA8"]),
+        ("llvm-23", "predicate", "Feature_HasSDWABit", ["HasSDWA8"]),
         ("excerpts", "predicate", "HasSDWA8", ["HasSDWA"]),
-        ("llvm-22", "feature", "FeatureDot2Insts", ["dot2-insts"]),
-        ("llvm-22", "register", "V[0:1]", ["VGPR0_VGPR1"]),
-        ("llvm-22", "register", "tensorCNT", ["TENSORcnt"]),
-        ("llvm-22", "flag", "isCommutable", ["Commutable"]),
-        ("llvm-22", "flag", "mai", ["IsMAI"]),
-        ("llvm-22", "encoding", "dpp", ["DPP16", "DPP8"]),
-        ("llvm-22", "encoding", "VGLOBAL", ["GLOBAL"]),
-        ("llvm-22", "class", "nothing", []),
+        ("llvm-23", "feature", "FeatureDot2Insts", ["dot2-insts"]),
+        ("llvm-23", "register", "V[0:1]", ["VGPR0_VGPR1"]),
+        ("llvm-23", "register", "tensorCNT", ["TENSORcnt"]),
+        ("llvm-23", "flag", "isCommutable", ["Commutable"]),
+        ("llvm-23", "flag", "mai", ["IsMAI"]),
+        ("llvm-23", "encoding", "dpp", ["DPP16", "DPP8"]),
+        ("llvm-23", "encoding", "VGLOBAL", ["GLOBAL"]),
+        ("llvm-23", "class", "nothing", []),
     ],
 )
 def test_spellings(source, kind, typed, found):

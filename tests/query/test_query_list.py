@@ -33,7 +33,7 @@ def test_all_adds_tuples(isadb):
 
 def test_what_a_source_lacks(isadb):
     assert "lists no features" in isadb("list", "features", "--source", "excerpts").stderr
-    assert "using those of llvm-22" in isadb("list", "gpus", "--source", "excerpts").stderr
+    assert "using those of llvm-23" in isadb("list", "gpus", "--source", "excerpts").stderr
 
 
 @pytest.mark.parametrize(
