@@ -38,6 +38,10 @@ def matches(expected, printed):
 
 def run_console(isadb, block):
     for words, expected in commands(block):
+        if words[0] == "cat":  # A page shows its input files in this way, so the first `cat` of each makes it.
+            if not (file := Path(words[1])).exists():
+                file.write_text("".join(f"{line}\n" for line in expected), "utf-8")
+            assert matches(expected, file.read_text("utf-8"))
         if words[0] != "isadb":
             continue
         assert not {"|", "<", ">", "&&"} & set(words), f"{shlex.join(words)} needs a shell; use a ```sh block"

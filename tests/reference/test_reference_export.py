@@ -1,4 +1,4 @@
-"""A decoder made from the export alone, as docs/reference.md describes it, against isadb's own."""
+"""A decoder made from the export alone, as docs/exporting.md describes it, against isadb's own."""
 
 import random
 from collections import defaultdict
