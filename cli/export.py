@@ -8,7 +8,7 @@ import typer
 from isa_db.api import Database
 
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
-from .output import write_json_array
+from .output import write_json_lines
 from .text import print_json
 
 
@@ -44,4 +44,4 @@ def command(
         if self_contained:
             print_json(database.export_document(gpu, mattr, wave))
         else:
-            write_json_array(database.export(gpu, mattr, wave))
+            write_json_lines(database.export_lines(gpu, mattr, wave))

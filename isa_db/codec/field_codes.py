@@ -32,7 +32,7 @@ def symbol_codes(template: Template, field: HardwareField) -> str | None:
     """For a field whose values or parts have names."""
     owners = (piece for _, piece in template.printed if piece.mask & field.mask and not field.coding)
     piece = next(owners, None)
-    return piece and template.subject.shared(_symbol_codes, (piece, field))
+    return template.subject.shared(_symbol_codes, (piece, field)) if piece else None
 
 
 def _symbol_codes(key: tuple[Piece, HardwareField]) -> str | None:

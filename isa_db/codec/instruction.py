@@ -186,10 +186,6 @@ class Instruction:
     def _state(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__slots__ if not name.startswith("_")}
 
-    def with_unused_bits(self, settings: str) -> tuple[bytes, list[str]]:
-        """`data` with settings such as those of `unused_bits`, and any warnings. The database must be open."""
-        return self._details.with_unused_bits(self, settings)
-
     @property
     def mnemonic(self) -> str | None:
         return self._details.identity.mnemonic
@@ -267,3 +263,8 @@ class Instruction:
     def next_vgpr_msb(self) -> int:
         """The setting for the instruction that follows this one in memory."""
         return self._details.next_vgpr_msb(self)
+
+
+def set_unused_bits(instruction: Instruction, settings: str) -> tuple[bytes, list[str]]:
+    """Its bytes with settings such as those of `unused_bits`, and any warnings. The database must be open."""
+    return instruction._details.with_unused_bits(instruction, settings)

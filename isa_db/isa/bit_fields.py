@@ -48,19 +48,17 @@ def bit_fields(catalog: Catalog, entry: Entry, *mode_ids: int | None) -> tuple[H
     having = tuple(each for each in mode_ids if entry.mode_set_id in catalog.mode_sets(each))
     drawing = next(iter(catalog.column("SELECT drawing FROM record_bits WHERE record_id = ?", entry.id)), None)
     fields, opcode_lsbs = _drawing(catalog, drawing, having or tuple(mode.id for mode in reversed(modes)))
-    return tuple(
-        field._replace(fixed_bits=((entry.opcode or 0) >> opcode_lsbs[field.lsb]) & field.fixed_mask)
-        if field.lsb in opcode_lsbs
-        else field
-        for field in fields
-    )
+    filled = list(fields)
+    for index, lsb in opcode_lsbs.items():
+        filled[index] = fields[index]._replace(fixed_bits=((entry.opcode or 0) >> lsb) & fields[index].fixed_mask)
+    return tuple(filled)
 
 
 def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration]) -> tuple[HardwareField, ...]:
     """As `bit_fields`, but as a line is assembled: where no source was named, by the first release that has the GPU."""
     fields = bit_fields(catalog, entry, *(mode.mode_id for mode in modes))
     first = catalog.releases[0]
-    if first is catalog or not any(each.fixed_bits == INLINE_ZERO and each.is_unused_source for each in fields):
+    if first is catalog or INLINE_ZERO not in [each.fixed_bits for each in fields]:
         return fields
     select = "SELECT base FROM record r JOIN layout l ON l.id = layout_id WHERE name = ? AND r.table_set_id = ?"
     bases = first.column(select, entry.name, first.table_set.id)
@@ -79,7 +77,7 @@ def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration
 def _drawing(
     catalog: Catalog, drawing: int | None, mode_ids: tuple[int | None, ...]
 ) -> tuple[tuple[HardwareField, ...], dict[int, int]]:
-    """The fields, and for those of the opcode the lowest of its bits that each holds."""
+    """The fields, and by the index of each that is part of the opcode, the lowest of its bits there."""
     rows = catalog.rows(
         f"""SELECT mode_set_id, opcode_lsb, {", ".join(HardwareField._fields)} FROM drawing_member d
         JOIN bit_field y ON y.number = d.field AND y.table_set_id = d.table_set_id
@@ -89,7 +87,7 @@ def _drawing(
     )
     in_modes = dict.fromkeys(tuple(row for row in rows if row[0] in catalog.mode_sets(each)) for each in mode_ids)
     fields = common_fields([HardwareField._make(row[2:]) for row in each] for each in in_modes)
-    return fields, {lsb: opcode_lsb for _, opcode_lsb, _, lsb, *_ in next(iter(in_modes)) if opcode_lsb is not None}
+    return fields, {index: row[1] for index, row in enumerate(next(iter(in_modes))) if row[1] is not None}
 
 
 def ignored_bits(catalog: Catalog, entry: Entry, mode_id: int | None) -> int:

@@ -51,7 +51,7 @@ def _notes(view: Viewpoint | None, entry: Entry, fields: tuple[HardwareField, ..
     codec = view.codec if view else None
     open_fields = [field for field in fields if field.fixed is None]
     for field in open_fields:
-        codes = codec and symbol_codes(codec.compiler.template(cast("RealEntry", entry)), field)
+        codes = symbol_codes(codec.compiler.template(cast("RealEntry", entry)), field) if codec else None
         if note := "; ".join(filter(None, (field.meaning, codes))):
             yield field.name, note
     if codec and any(field.coding == "code" for field in open_fields):

@@ -171,7 +171,7 @@ def _field(
 def _words(bits: tuple[OpenBit | None, ...], base: int) -> list[str]:
     """From the highest bit down. A register's code is one word, although some of its bits may be fixed."""
     if (first := bits[0]) and first.coding:
-        return [f"{first.label}/{1 << first.index}" if first.index else first.label]
+        return [f"{first.label}/{1 << first.position}" if first.position else first.label]
     words = []
     for label, run in groupby(enumerate(bits), lambda each: each[1] and each[1].label):
         places = list(run)
@@ -183,6 +183,6 @@ def _words(bits: tuple[OpenBit | None, ...], base: int) -> list[str]:
         elif len(owners) >= owners[0].of:
             words.append(label)
         else:
-            ends = dict.fromkeys((owners[-1].index, owners[0].index))
+            ends = dict.fromkeys((owners[-1].position, owners[0].position))
             words.append(f"{label}[{':'.join(map(str, ends))}]")
     return words[::-1]

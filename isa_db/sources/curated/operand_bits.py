@@ -20,7 +20,7 @@ _COMPANION = "_modifiers"
 
 class OpenBit(NamedTuple):
     label: str  # the operand or modifier, or for a bit of a list the source that it is for
-    index: int = 0  # in that operand's value
+    position: int = 0  # in that operand's value
     of: int = 1  # how many bits the value has
     coding: str | None = None
     remark: str = ""

@@ -1,0 +1,28 @@
+"""An export as lines of JSON, made in jobs that several processes can share."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+
+from isa_db.isa.catalog import Entry
+from isa_db.reference.records import Describer
+from isa_db.reference.viewpoint import Viewpoints
+
+_JOBS = 40
+
+Runner = Callable[[list[Callable[[], list[str]]]], Iterable[list[str]]]
+"""Calls the jobs, and gives their results in order."""
+
+
+def json_lines(views: Viewpoints, entries: list[Entry], run: Runner) -> list[str]:
+    """In the order of `entries`. Most of the work is for a mnemonic, so the jobs keep its records together."""
+    describe, encode = Describer(views).describe, json.JSONEncoder(check_circular=False).encode
+
+    def lines(chosen: list[Entry]) -> list[str]:
+        return [encode(describe(entry)) for entry in chosen]
+
+    grouped, size = sorted(entries, key=lambda entry: entry.mnemonic or ""), len(entries) // _JOBS + 1
+    made = run([partial(lines, grouped[start : start + size]) for start in range(0, len(grouped), size)])
+    by_id = {entry.id: line for entry, line in zip(grouped, chain.from_iterable(made), strict=True)}
+    return [by_id[entry.id] for entry in entries]
