@@ -61,7 +61,7 @@ def print_answer(
         if question is not None:
             tell(f"read as: {answer.command_line}")
         if answer.command == "query":
-            _write_answer(answer, format, only_sql, is_question=question is not None)
+            _write_answer(answer, format, only_sql, says_unit=not options.get("count"))
         else:
             _hand_over(answer, format, db)
 
@@ -72,7 +72,8 @@ def _hand_over(answer: Answer, format: ListFormat, db: str | None) -> None:
     headline = format == ListFormat.table and answer.headline()
     if headline:
         print(headline, end="\n" if sys.stdout.isatty() else "\n\n", flush=True)
-    options: dict[str, Any] = {"db": db, "source": answer.source, "target": answer.target}
+    source = answer.source if " --source " in answer.command_line else None  # naming the newest asks for its ways
+    options: dict[str, Any] = {"db": db, "source": source, "target": answer.target}
     if answer.command != "list":
         options |= {"mattr": answer.mattr, "wave": answer.wave}
     if answer.gpu:
@@ -87,14 +88,14 @@ def _hand_over(answer: Answer, format: ListFormat, db: str | None) -> None:
         module.command(*subjects, format=format, **options)
 
 
-def _write_answer(answer: Answer, format: ListFormat, only_sql: bool, is_question: bool) -> None:
+def _write_answer(answer: Answer, format: ListFormat, only_sql: bool, says_unit: bool) -> None:
     statement = answer.sql(answer.columns[0]) if format == ListFormat.names and not answer.is_count else answer.sql()
     for note in answer.notes():
         tell(f"note: {note}")
     if only_sql:
         print(statement)
     elif answer.is_count:
-        _write_count(answer, format, is_question)
+        _write_count(answer, format, says_unit)
     else:
         headline = format == ListFormat.table and answer.headline()
         # On a terminal, the records of one instruction would only scroll the line away.
@@ -108,11 +109,11 @@ def _write_answer(answer: Answer, format: ListFormat, only_sql: bool, is_questio
         warn(omission)
 
 
-def _write_count(answer: Answer, format: ListFormat, is_question: bool) -> None:
+def _write_count(answer: Answer, format: ListFormat, says_unit: bool) -> None:
     if not sys.stdout.isatty() or format != ListFormat.table:
         records, mnemonics = answer.counts()
         print(mnemonics if answer.by_mnemonic else records, flush=True)
-        if is_question and not answer.by_mnemonic and 0 < mnemonics < records:
+        if says_unit and not answer.by_mnemonic and 0 < mnemonics < records:
             tell(f"note: that counts LLVM's records, which have {count(mnemonics, 'mnemonic')}")
         return
 

@@ -2,13 +2,14 @@
 
 import random
 import re
+from contextlib import suppress
 
 import pytest
 
 from isa_db.errors import IsadbError
 
 pytestmark = pytest.mark.filterwarnings("ignore::isa_db.errors.IsadbWarning")
-OF_SOURCE = "source = 'llvm-22' AND target = 'amdgpu'"
+OF_SOURCE = "source = 'llvm-23' AND target = 'amdgpu'"
 
 
 def mnemonics(db, gpu, where):
@@ -85,23 +86,24 @@ def test_relations_are_rows(db):
 
 @pytest.mark.parametrize("gpu", ["gfx700", "gfx1201"])
 def test_a_commuted_instruction_computes_the_same(db, gpu):
+    def evaluated(text, values):
+        read = {each.text for each in codec.decode(codec.encode(text)).reads}
+        return db.evaluate(text, gpu, {name: bits for name, bits in values.items() if name in read}).registers
+
     numbers = random.Random(1)
     answer = db.ask(filters={"gpu": gpu, "encoding": "VOP3"}, where="commuted and formula", columns="name,commuted")
     codec, compared = db.codec(gpu), 0
     for name, twin in list(answer.rows())[::2]:
-        line = codec.example(name) or ""
-        sources = re.findall(r", (v\d+)\b(?![.])", line)
-        if "," in twin or len(sources) < 2 or "[" in line:  # true16 and fake16 twins, or wide operands
+        line, other = (codec.example(each) if "," not in each else None for each in (name, twin))
+        sources = re.findall(r", (v\d+)\b(?![.])", line or "")
+        if not other or len(sources) < 2 or re.search(r"\[|vcc|\bs\d", line):  # operands other than single VGPRs
             continue
-        other = codec.example(twin)
-        values = [numbers.randrange(0x3C00, 0x4400) * 0x10001 for _ in sources]
-        swapped = [values[1], values[0], *values[2:]]
-        results = [
-            db.evaluate(text, gpu, dict(zip(sources, given, strict=True))).registers
-            for text, given in ((line, values), (other, swapped))
-        ]
-        assert results[0] == results[1], line
-        compared += 1
+        first, second = sources[:2]
+        values = {each: numbers.randrange(0x3C00, 0x4400) * 0x10001 for each in re.findall(r"\bv\d+", line)}
+        swapped = values | {first: values[second], second: values[first]}
+        with suppress(IsadbError):  # it reads an implicit register
+            assert evaluated(line, values) == evaluated(other, swapped), line
+            compared += 1
     assert compared > 10
 
 

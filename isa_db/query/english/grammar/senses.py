@@ -107,7 +107,6 @@ RULES.drop(
         "copy|copies|move|moves|transfer|transfers (SPARE|data)? (FROM)? (MEMORY) (TO)": (
             "which instructions copy from global memory to LDS on gfx1250"
         ),
-        "(LIMIT) per ANY": "max VGPRs per wave on gfx1100",
     },
     unless="INSTRUCTION",
 )
