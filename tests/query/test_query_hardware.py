@@ -87,7 +87,7 @@ def test_relations_are_rows(db):
 @pytest.mark.parametrize("gpu", ["gfx700", "gfx1201"])
 def test_a_commuted_instruction_computes_the_same(db, gpu):
     def evaluated(text, values):
-        read = {each.text for each in codec.decode(codec.encode(text)).reads}
+        read = codec.decode(codec.encode(text)).reads
         return db.evaluate(text, gpu, {name: bits for name, bits in values.items() if name in read}).registers
 
     numbers = random.Random(1)

@@ -6,10 +6,12 @@ from isa_db.query.english.grammar.logic import is_format
 from isa_db.query.english.question import GLUE, Question
 from isa_db.query.english.refusals import Unreadable, refuse_leftovers
 from isa_db.query.fields import FIELDS
+from isa_db.query.names import is_glob
 from isa_db.query.reading import Command, Reading
 from isa_db.query.request import WHETHER, Request
 from isa_db.query.search import Search
 from isa_db.query.tree import Comparison, Node, Operator, all_of, comparisons, conjuncts, equals, one_of
+from isa_db.store.inheritance import PAIRED_FORMATS
 
 _EVERYTHING = ("EVERY THINGS", "START THINGS END", "START THAT THINGS BE END")
 _SAME_ON_EVERY_GPU = {"name", "mnemonic", "encoding", "flag", "kind", "access", "type"}
@@ -91,6 +93,9 @@ def _with_forms(where: Node) -> Node:
     """A record has one format, so a second is a form of its mnemonic. A form alone asks for its own records."""
     parts = list(conjuncts(where))
     tests = [part for part in parts if isinstance(part, Comparison) and part.field in ("encoding", "form")]
+    names = [each.value for each in comparisons(where) if each.field == "name" and not is_glob(each.value)]
+    if names and len(tests) == 1 and tests[0].value in PAIRED_FORMATS:  # half of a pair has a mnemonic of its own
+        return all_of(tests[0]._replace(field="form") if part is tests[0] else part for part in parts)
     own = next((test for test in tests if is_format(test) and not test.is_negated), None)
     others = [test for test in tests if test is not own]
     is_all = len(others) == 1 and all(each.field in ("encoding", "form", "name") for each in comparisons(where))

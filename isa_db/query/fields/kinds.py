@@ -108,6 +108,14 @@ FIELDS = [
         is_of_half=True,
     ),
     Field(
+        "addresses",
+        ValueType.NUMBER,
+        "How many places in memory a lane accesses: 2 for ds_read2_b32.",
+        _classified("memory_access", "y.addresses", _OF_RECORD),
+        is_of_half=True,
+        is_single=True,
+    ),
+    Field(
         "bytes",
         ValueType.NUMBER,
         "The bytes of memory that a lane accesses. It has none if a format, a mask or a descriptor decides.",
