@@ -15,7 +15,7 @@ class AbsenceRule:
         self._remarks = Memo(self._remarks_on)
 
     def check(self, routine: Routine) -> Iterator[Finding]:
-        """Once for each mnemonic."""
+        """Reports each mnemonic once, however often it is used."""
         for mnemonic in sorted({step.mnemonic for step in routine.distinct_steps}):
             for remark in self._remarks[mnemonic]:
                 index = next(index for index, step in enumerate(routine.steps) if step.mnemonic == mnemonic)

@@ -36,7 +36,7 @@ def fingerprint(finding: Finding) -> Fingerprint:
 
 
 def write_baseline(findings: Iterable[Finding], path: str | os.PathLike[str]) -> int:
-    """Gives their number. It is sorted, with a finding a line, so that its changes read well."""
+    """Writes the findings and returns their number. They are sorted, one to a line, so that diffs read well."""
     if Path(path).is_file() and Path(path).stat().st_size and _KEY.encode() not in _start_of(Path(path)):
         raise IsadbError(f"{path} exists and is no baseline, so it is not overwritten")
     entries = sorted((fingerprint(each), _span(each)) for each in findings)
@@ -62,7 +62,10 @@ class Baseline:
             raise IsadbError(f"{path} is no baseline{where}; --write-baseline makes one") from None
 
     def others(self, findings: Iterable[Finding]) -> Iterator[Finding]:
-        """Each entry excuses one finding. Among like ones, it takes first one whose span is still the same."""
+        """The findings that the baseline does not list.
+
+        Each entry excuses one finding. If several findings look alike, those whose span is unchanged are excused first.
+        """
         spans: dict[Fingerprint, Counter[int]] = defaultdict(Counter)
         for mark, span in self._entries:
             spans[mark][span] += 1
@@ -72,7 +75,7 @@ class Baseline:
 
 
 def _take(spans: Counter[int], span: int | None) -> bool:
-    """None takes any."""
+    """Uses up one entry with this span, or any entry if `span` is None. False if none is left."""
     span = next(spans.elements(), None) if span is None else span
     if span is None or not spans[span]:
         return False

@@ -58,7 +58,7 @@ class Checker:
         return self._wanted(module, (finding for rule in MODULE_RULES for finding in rule(module)))
 
     def _findings(self, module: Module, routine: Routine) -> list[Finding]:
-        """Each once, though a `.rept` may give it many times."""
+        """Yields each finding once, even if a `.rept` repeats its line."""
         found = dict.fromkeys(finding for rule in self._rules[routine.codec] for finding in rule(routine))
         wanted = self._wanted(module, found)
         return sorted(wanted, key=lambda each: (each.place.file, each.place.line or each.place.address or 0))

@@ -38,7 +38,10 @@ def check_descriptor(routine: Routine) -> Iterator[Finding]:
 
 
 def unmatched_kernels(module: Module) -> Iterator[Finding]:
-    """A runtime finds a kernel by the `.symbol` of its metadata. Code without metadata counts as unfinished."""
+    """Reports kernels whose metadata and descriptor do not match up by name.
+
+    A runtime finds a kernel by the `.symbol` in its metadata. Code with no metadata at all is taken to be unfinished.
+    """
 
     def finding(kernel: str, place: Position, message: str, fix: str) -> Finding:
         return Finding(RuleName.DESCRIPTOR, Severity.ERROR, message, fix, kernel, module.code.codec().gpu, place)

@@ -37,7 +37,7 @@ class _Walk(NamedTuple):
 
 @dataclass
 class Graph:
-    """What follows a call has no edge into it, since the callee may do anything."""
+    """The control flow of one routine. No edge leads past a call, since the callee may do anything."""
 
     blocks: list[BasicBlock]  # in the order of their addresses
     exits: set[int]  # the steps that go where the graph does not lead: calls, and jumps to unknown places
@@ -68,11 +68,11 @@ class Graph:
         return chain.from_iterable(range(block.start, block.stop) for block in self.live_blocks)
 
     def onward(self, blocks: Iterable[BasicBlock]) -> dict[int, list[int]]:
-        """From the last step of each of these blocks to the steps that may follow it."""
+        """Maps the last step of each of these blocks to the steps that may follow it."""
         return {block.stop - 1: [self.blocks[each].start for each in block.successors] for block in blocks}
 
     def is_under(self, block: int, ancestor: int) -> bool:
-        """In a depth-first walk. An edge from such a block back to its ancestor closes a loop."""
+        """Whether the block is below `ancestor` in a depth-first walk. An edge from it to `ancestor` closes a loop."""
         return self._walk.is_under(block, ancestor)
 
     @cached_property
@@ -143,7 +143,7 @@ def _step_at(offsets: Sequence[int], offset: int | None) -> int | None:
 
 
 def _far_aim(steps: Sequence[Step], offsets: Sequence[int], index: int) -> int | None:
-    """For a jump to a register pair that holds the PC plus a constant."""
+    """The target of a jump through a register pair, if the pair holds the PC plus a constant."""
     pair = steps[index].reads & SGPRS
     low_half = pair & -pair
     addend = None

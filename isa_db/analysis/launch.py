@@ -124,7 +124,7 @@ class _Kernel:
             yield self._finding(place, message, fix, Severity.WARNING)
 
     def _unexported(self) -> Iterator[Finding]:
-        """Code without metadata counts as unfinished."""
+        """Reports a kernel that a runtime cannot find. Code without metadata is unfinished, so it gets a warning."""
         is_local = self._symbol.binding == SymbolBinding.LOCAL
         if is_local or self._symbol.visibility in _UNEXPORTED:
             fix = f".globl {self._name}" if self._symbol.visibility not in _UNEXPORTED else f".protected {self._name}"
@@ -133,7 +133,10 @@ class _Kernel:
             yield self._finding(self._place, message, fix, severity)
 
     def _oversized_workgroup(self, declaration: Declaration) -> Iterator[Finding]:
-        """All its waves must be on the compute unit at once. A kernel that only allows such a size can take less."""
+        """Reports a workgroup whose waves cannot all be on the compute unit at once.
+
+        It is only a warning if the kernel allows that size without requiring it, since a launch can use less.
+        """
         descriptor, limits, required = declaration.descriptor, self._limits, declaration.required_workgroup_size
         size = required or declaration.noted(".max_flat_workgroup_size") or 0
         simds = limits["simds_per_cu"] * (2 if descriptor.values.get("workgroup_processor_mode") else 1)

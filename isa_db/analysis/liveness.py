@@ -86,7 +86,11 @@ def _initial_values(routine: Routine) -> list[InitialValue]:
 
 
 def _live_at_each(routine: Routine) -> dict[int, int]:
-    """A write that keeps a part of its register does not make that live from the start, if nothing has set it."""
+    """The registers that are live at each step.
+
+    A partial write also reads its register. That does not make the register live from the start of the routine, unless
+    something has set it.
+    """
     graph, steps = routine.graph, routine.steps
     following = [list(block.successors) for block in graph.blocks]
     for call, resumption in graph.resumptions.items():
@@ -144,7 +148,10 @@ def _inputs(routine: Routine) -> int:
 
 
 def _available(routine: Routine) -> int:
-    """The descriptor's count of SGPRs includes the reserved ones, so the highest that is used stands for it."""
+    """The registers that the routine may use.
+
+    The descriptor's count of SGPRs includes the reserved ones, so SGPRs go up to the highest that is used instead.
+    """
     counts = [extent(routine.used_registers, file) for file in _FILES]
     if routine.declaration:
         counts[:2] = declared_registers(routine.declaration, routine.codec)[:2]

@@ -12,7 +12,7 @@ class Loop(NamedTuple):
 
 
 def find_loops(graph: Graph) -> list[Loop]:
-    """Each comes after those inside it. A loop that is found then counts as one block, which keeps the time linear."""
+    """Finds the loops, inner ones first. Each then counts as a single block, which keeps the time linear."""
     before = [list(block.predecessors) for block in graph.blocks]
     for call, resumption in graph.resumptions.items():
         before[resumption].append(call)

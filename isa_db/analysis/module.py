@@ -109,7 +109,7 @@ class Module:
 
     @cached_property
     def _are_callers_split(self) -> bool:
-        """The mode is chosen for a whole compilation, so one kernel tells."""
+        """Whether the kernels split their workgroups. A whole compilation has one mode, so any kernel tells."""
         return _is_split(self.declaration(next(iter(self.kernels), None)))
 
     @cached_property
@@ -129,7 +129,7 @@ class Module:
         ]
 
     def _joined(self) -> list[Stretch]:
-        """A global label without a type starts no routine: code may run into it."""
+        """Joins stretches that run into each other. A global label without a type does not start a routine."""
         groups: list[list[Stretch]] = []
         for stretch in self.code.functions:
             is_start = stretch.kind == StretchKind.KERNEL or any(name in self._function_sizes for name in stretch.names)
@@ -140,7 +140,7 @@ class Module:
         return [group[0]._replace(data=b"".join(each.data for each in group)) for group in groups]
 
     def _cut_to_size(self, stretches: list[Stretch]) -> Iterator[Stretch]:
-        """What lies past a function's size belongs to none, and is padding if it repeats one word."""
+        """Cuts each function to its symbol's size. The rest is unnamed code, or padding if it repeats one word."""
         for stretch in stretches:
             size = self._function_sizes.get(stretch.name) or len(stretch.data)
             yield stretch._replace(data=stretch.data[:size])

@@ -21,7 +21,8 @@ from isa_db.lines import split_operands
 
 _SUFFIX = re.compile(r"^(\w+)_e(?:32|64)\b")
 _REGISTER = re.compile(r"\b[vs](?:\d+\b|\[\d+:\d+\])")
-_PARTICULARS = re.compile(r"(, not|:) .*|\d+")  # without them, the same refusal of many lines is one
+# Taking these out of a message lets the same refusal of many lines count as one.
+_PARTICULARS = re.compile(r"(, not|:) .*|\d+")
 
 
 class _Change(NamedTuple):
@@ -95,7 +96,10 @@ class Port:
         return [*self._differences[mnemonic], *self._operand_changes(name, text.replace(mnemonic, name, 1))]
 
     def _operand_changes(self, name: str, text: str) -> Iterator[_Change]:
-        """The text is the decoder's, so the source may be without its suffix."""
+        """What must change if the target refuses these operands.
+
+        `text` comes from the decoder, so it may have a suffix such as _e32 that the source does not.
+        """
         gpu = self.target.gpu
         if (refusal := self._refusal(text)) is None:
             return
@@ -142,7 +146,10 @@ class Port:
         return _Change(Severity.ERROR, complaint, replacement.advice if replacement else None)
 
     def _exact_replacement(self, mnemonic: str, text: str) -> Edit | None:
-        """The example's registers stand for any operand without modifiers. Its other operands stand for themselves."""
+        """The edit that replaces this instruction exactly, if the replacement's example fits it.
+
+        A register in the example matches any operand without modifiers. Its other operands must match as they are.
+        """
         configuration = self.target.machine.configuration
         replacement = replacement_of(self._catalog, mnemonic, configuration)
         if not replacement or not is_exactly_replaced(self._catalog, mnemonic, configuration):

@@ -72,7 +72,7 @@ def _scalar_findings(routine: Routine, declaration: Declaration) -> Iterator[Fin
 
 
 def _excess(routine: Routine, file: RegisterFile, room: int, cause: str, fix: str, excuse: str = "") -> Finding:
-    """At the first instruction that goes past `room` registers. With a reason why it works, it is a warning."""
+    """A finding at the first instruction that uses more than `room` registers. An `excuse` makes it a warning."""
     beyond = whole(file) & ~numbered(file, 0, room)
     index = routine.first_use(beyond)
     step = routine.steps[index]

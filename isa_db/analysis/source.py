@@ -64,7 +64,11 @@ class SourceModule(Module):
         return self.assembly.line_rows
 
     def _type_of(self, symbol: ObjectSymbol) -> SymbolType:
-        """The label of a descriptor's kernel starts one, even without `.type`. An old header is assembled as zeros."""
+        """The type that analysis should take the symbol for.
+
+        A label that a descriptor names is a function, even without `.type`. An old kernel's header is recognized by the
+        zeros that the assembler writes for it.
+        """
         if symbol.name in self._blocks:
             return SymbolType.FUNCTION
         if symbol.type != SymbolType.FUNCTION or symbol.section < 0:

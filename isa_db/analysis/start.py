@@ -59,7 +59,7 @@ class UnsetRule:
         )
 
     def check(self, routine: Routine) -> Iterator[Finding]:
-        """Once for each register. Only a descriptor tells what is set at the start."""
+        """Reports each unset register once. Only kernels are checked, since a descriptor tells what starts out set."""
         if not routine.declaration or not self._rules or Effect.INDEXES_REGISTERS in routine.effects:
             return
         values = initial_values(self._rules, routine.declaration.descriptor.values)
@@ -76,8 +76,10 @@ class UnsetRule:
                 yield routine.finding(RuleName.UNSET, index, message, severity=Severity.WARNING)
 
     def _may_be_unused(self, step: Step) -> int:
-        """A select may never pick the value, and most messages carry none. A lane mask is filled in by parts,
-        and a compiler spills a tuple whole.
+        """The registers that this step reads but that may harmlessly be unset.
+
+        A select may never pick the value, and most messages carry no value in M0. A lane mask is filled in by parts,
+        and a compiler spills a whole tuple even if only a part of it is set.
         """
         if "MayStore" in step.flags and not step.flags.isdisjoint(_SPILLING) and not step.registers_of("vaddr"):
             return VECTOR
@@ -89,6 +91,6 @@ class UnsetRule:
 
 
 def _whole_operands(step: Step, unset: int) -> int:
-    """A wide operand often has words that do not matter."""
+    """The operands that are wholly unset. A partly unset one is excused, since some words may not matter."""
     masks = (mask_of(register) for register in step.instruction.accesses[0])
     return sum({mask for mask in masks if mask & unset == mask})

@@ -44,7 +44,7 @@ class Step:
         self.mnemonic, self.flags, self.flow, self.effect = kind
         read, written, kept = instruction.accesses
         self.reads, self.writes = union(read), union(written)
-        # A destination is no source only because a part of it stays.
+        # A destination that keeps a part of its old value is read, but does not count as a source.
         self.sources = self.reads & ~union(kept) if kept else self.reads
 
     @property

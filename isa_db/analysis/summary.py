@@ -193,7 +193,7 @@ def _in_order(mix: Counter[Unit]) -> dict[Unit, int]:
 
 
 def _exact_sgprs(declaration: Declaration) -> int | None:
-    """The metadata has the count before it was rounded to a block, unless the descriptor asks for more."""
+    """The count of SGPRs before rounding to a block, from the metadata, unless the descriptor asks for more."""
     granted, noted = declaration.descriptor.sgprs, declaration.noted(".sgpr_count")
     block = declaration.layout.fields["next_free_sgpr"].granule or 1
     return noted if granted and noted and granted - block < noted <= granted else granted

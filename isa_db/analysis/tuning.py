@@ -26,7 +26,7 @@ class TuningRule:
         self._is_wanted = scrutiny.wants(Severity.NOTE, RuleName.TUNING)
 
     def check(self, routine: Routine) -> Iterator[Finding]:
-        """Only where every register that an instruction uses is known."""
+        """Notes needless waits and nops. It skips a routine in which some instruction's registers are unknown."""
         if not self._is_wanted or Effect.INDEXES_REGISTERS in routine.effects:
             return
         if any(step.flow == Flow.INVALID for step in routine.distinct_steps):

@@ -55,7 +55,7 @@ class UnknownsRule:
         yield from self._findings(routine, self._unknown_steps(routine))
 
     def of_paths(self, routine: Routine) -> Iterator[Finding]:
-        """Where they cannot be followed."""
+        """Reports the places where a path cannot be followed."""
         return self._findings(routine, self._ends_of_paths(routine))
 
     def _findings(self, routine: Routine, places: Iterable[tuple[_Cause, int]]) -> Iterator[Finding]:

@@ -76,7 +76,8 @@ class _Pass:
         known, sections = self.program.known_lines.get, self.program.sections
         section = sections.current
         for position, line in self._preprocessor.lines():
-            # Most lines end here, so Draft.add is spelt out. Comments often differ where instructions do not.
+            # Most lines need no more than this, so Draft.add is inlined. Comments often differ where instructions do
+            # not.
             if data := known(line) or (";" in line and MARK not in line and known(line.partition(";")[0].rstrip())):
                 section.data += data
                 section.ends.append(len(section.data))
@@ -97,7 +98,7 @@ class _Pass:
         self._close_kernels()
 
     def learn(self) -> Foresight:
-        """What the next pass should go by; the same as this one's if that was right."""
+        """What this pass found out for the next one. It equals this pass's foresight if that was right."""
         program, guessed = self.program, self.program.foresight
         waves = {kernel.block.name: wave for kernel in self._kernels if (wave := kernel.wave)}
         if not any(map(program.gpu.would_change_mode, {*waves.values(), *guessed.kernel_waves.values()})):
@@ -180,7 +181,7 @@ class _Pass:
             self._kernels = [write_descriptor(self.program, block) for block in self.program.kernels]
 
     def _find_hazards(self) -> set[int]:
-        """The branches that need an s_nop, with those whose distance is left to a linker."""
+        """The branches that need an s_nop. Those whose distance only a linker knows get one to be safe."""
         found = set()
         for index, codec in self._instructions.paddable_branches.items():
             hole = self.program.holes[index]

@@ -8,7 +8,7 @@ from isa_db.errors import EncodeError, IsadbError
 MAX_ERRORS = 1000
 """After this many, the file is taken to be something other than assembly. As many warnings are kept."""
 
-_MOST_ECHOES = 10_000  # a long loop need not run on over the same mistake
+_MOST_ECHOES = 10_000  # After this many repeats of a mistake, a long loop is not worth finishing.
 _LONGEST_MESSAGE = 2000
 _SHOWN_CALLERS = 10
 
@@ -53,7 +53,7 @@ class FatalError(EncodeError):
 
 
 class Place(NamedTuple):
-    """What a message needs that is only written once the whole source is read."""
+    """A place in the source, kept for a message that can only be written once the whole source is read."""
 
     position: int
     text: str
@@ -109,7 +109,11 @@ class Report:
         self._found.append((self.positions.main_line(place.position), found))
 
     def _is_echo(self, severity: str, message: str, place: Place) -> bool:
-        """Two are one mistake if they share two of line, call and message, or if they miss the same symbol."""
+        """Whether this message repeats an earlier mistake.
+
+        It does if the two share any two of their line, their outermost call and their text, or if both are about the
+        same undefined symbol.
+        """
         origin, call = self.positions.origin(place.position), self.positions.outermost_call(place.position)
         marks: set[object] = {(severity, origin, message)}
         if call and severity == "error":

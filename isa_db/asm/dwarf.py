@@ -196,7 +196,7 @@ def _changes(last: DebugLine, row: DebugLine) -> bytes:
 
 
 def _advance(lines: int, words: int) -> bytes:
-    """Moves on and adds a row: in one special opcode where that reaches."""
+    """The opcodes that advance the line and the address and add a row. One special opcode is used if it fits."""
     is_near = 0 <= lines - _LINE_BASE < _LINE_RANGE
     before = b"" if is_near else bytes([_ADVANCE_LINE]) + leb128(lines, is_signed=True)
     lines = lines if is_near else 0

@@ -29,7 +29,7 @@ class Instructions:
         self._encoded: dict[str, bytes] = {}  # by the text with plain register numbers
 
     def add(self, statement: Statement) -> bytes | None:
-        """Gives its bytes if the same text would always give them, with no warning."""
+        """Assembles an instruction. Returns its bytes if they may be reused for the same text, and otherwise None."""
         program = self._program
         written = text = statement.text[statement.start :]
         if "[" in written and _find_computed_index(written):
@@ -76,7 +76,10 @@ class Instructions:
         return numbered
 
     def _encode(self, codec: Codec, text: str, written: str, start: int) -> Encoded:
-        """Where columns matter, they must be those of the text as written."""
+        """Encodes `text`, whose register numbers are worked out.
+
+        An error or a fixup has a column, so in those cases it encodes the line again as it was `written`.
+        """
         symbols = self._symbols
         if text is not written:
             with suppress(EncodeError):

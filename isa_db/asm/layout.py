@@ -85,7 +85,7 @@ def _write(hole: Hole, number: int) -> None:
 
 
 def _reference(hole: Hole, value: Value, is_relative: bool) -> Reference:
-    """A relocation can add one address, and take away one of its own section."""
+    """The relocation for a value. It can add one address, and subtract one from the hole's own section."""
     terms, addend = dict(value.terms), value.number
     for term, factor in value.terms.items():
         if factor == -1 and not is_relative and term.address and term.address.section is hole.address.section:
@@ -124,7 +124,7 @@ def _refuse_undefined(program: Program, hole: Hole, value: Value) -> None:
 
 
 def _is_relative(expression: Expression) -> bool:
-    """LLVM measures a literal from its own address if it names a symbol outside any difference or function."""
+    """Whether LLVM makes the literal PC-relative. It does for a symbol outside any difference or function."""
     stack: list[bool] = []
     for step in expression:
         if step.kind == "operator":

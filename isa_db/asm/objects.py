@@ -30,7 +30,7 @@ _TARGET_KEY = "amdhsa.target"
 
 
 def build_object(program: Program, references: list[Reference], version: int) -> ObjectFile:
-    """What stands in its way goes into the program's report."""
+    """Makes the object. Errors are not raised, but go into the program's report."""
     report = program.report
     symbols = _Symbols(program)
     relocations: dict[int, list[Relocation]] = defaultdict(list)
@@ -115,7 +115,7 @@ class _Symbols:
         return self.listed.get(target.name), addend
 
     def _describe(self, definition: Definition) -> ObjectSymbol | None:
-        """None for one that is set to what no symbol can hold."""
+        """The object's symbol for a definition, or None if no symbol can hold its value."""
         attributes = self._attributes(definition)
         try:
             value = self._table.value_of(definition)

@@ -41,7 +41,7 @@ class Predefined:
         return self._gpu.descriptor_layout.total_vgprs(*arguments) if name == "totalnumvgprs" else None
 
     def _prefetched_blocks(self, code_bytes: int) -> int:
-        """All of the code, or as much as the descriptor can ask for."""
+        """How many blocks of code to prefetch: all of them, or the most that the descriptor's field holds."""
         field = self._gpu.descriptor_layout.fields.get("inst_pref_size")
         block = self._gpu.codec.machine.limits.get("code_prefetch_bytes")
         return min(-(-code_bytes // block), ones(field.width or 0)) if field and block else 0

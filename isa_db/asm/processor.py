@@ -18,7 +18,11 @@ _match_processor = re.compile(r"gfx(?:(\d+)(\d)([0-9a-f])|(\d+)(?:-(\d))?-generi
 
 
 class ChosenGpu:
-    """The user's choice comes first, then `.amdgcn_target`; and for the wave size a comment, then the descriptor."""
+    """The GPU and mode to assemble for.
+
+    The user's choice wins over `.amdgcn_target`. For the wave size, it wins over a comment, and that over the kernel's
+    descriptor.
+    """
 
     def __init__(self, codecs: Codecs, kernel_waves: Mapping[str, int]) -> None:
         self.codecs = self._codecs_of_file = codecs
@@ -47,7 +51,7 @@ class ChosenGpu:
 
     @property
     def descriptor_layout(self) -> "DescriptorLayout":
-        """Its defaults are those of the mode that was asked for, whatever other kernels state."""
+        """The layout of a descriptor. Its defaults follow the requested mode, and not other kernels'."""
         from isa_db.objects.descriptor import DescriptorLayout
 
         codec, xnack = self.codecs.get(self.name or self.codec.gpu, self._stated_wave), self.settings.get("xnack")
@@ -69,7 +73,7 @@ class ChosenGpu:
         return int(found[4]), int(found[5] or limits.get("generic_minor", 0)), limits.get("generic_stepping", 0)
 
     def take_target(self, stated: str, column: int) -> None:
-        """Follows `.amdgcn_target` as far as the user's choice leaves room."""
+        """Applies `.amdgcn_target`, except where the user has chosen otherwise."""
         settings, self.codecs = _settings(stated), self._codecs_of_file
         self.settings = settings | self._chosen_settings
         self._stated_wave = None
@@ -89,7 +93,7 @@ class ChosenGpu:
         self._choose_codec()
 
     def follow_newer_release(self) -> None:
-        """Up to the next `.amdgcn_target`."""
+        """Assembles as the newer LLVM does, up to the next `.amdgcn_target`."""
         self.codecs = self.codecs.newer
         self._choose_codec()
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class Foresight(NamedTuple):
-    """What a line needs to know of later ones. Each pass goes by the last one's, until they agree."""
+    """Facts that a line needs from later lines. Each pass uses those of the pass before, until nothing changes."""
 
     kernel_waves: Mapping[str, int]
     padded_branches: frozenset[int] = frozenset()  # by their place among the holes

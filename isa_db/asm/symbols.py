@@ -143,7 +143,7 @@ class SymbolTable(Mapping[str, int]):
 
     def define_label(self, name: str, address: Address, column: int) -> None:
         self._provisional.clear()
-        if name.isdigit():  # `1:` ends the wait of every `1f`, and is what `1b` means from now on
+        if name.isdigit():  # `1:` is the target of every earlier `1f` that has none yet, and of each `1b` from now on.
             name = name.lstrip("0") or "0"
             definition = self.definitions[f"{name}b"] = self.definitions.pop(f"{name}f", Definition(f"{name}b"))
         else:
@@ -186,7 +186,7 @@ class SymbolTable(Mapping[str, int]):
                 self._derived_from.setdefault(name, set()).add(text)
 
     def definition(self, name: str) -> Definition:
-        """The present one; for a name without any, the first that it will get."""
+        """The name's current definition. If it has none yet, an empty one that its first definition will fill."""
         if (number := self.numbers.get(name)) is not None:
             return Definition(name, number)
         if name not in self.definitions:
@@ -277,7 +277,7 @@ def _add(step: StackOperation, arguments: list[Value]) -> Value:
 
 
 def _blocked(step: StackOperation, arguments: list[Value]) -> Value:
-    """A value that `step` puts beyond reach. It keeps a few undefined symbols, for messages."""
+    """The result of an operator that cannot be applied to addresses. It keeps a few undefined symbols to report."""
     undefined = [term for argument in arguments for term in argument.undefined]
     obstacle = next((argument.obstacle for argument in arguments if argument.obstacle), step.text)
     return Value(0, dict.fromkeys(undefined[:_MOST_TERMS], 1), True, obstacle=obstacle)

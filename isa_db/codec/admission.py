@@ -10,7 +10,10 @@ from isa_db.codec.rules.rule import Check
 
 
 def admitted_by(template: Template) -> Iterator[Admitted]:
-    """Each operand is tried with the others at their plainest. Rules that choose among records are left out."""
+    """What each operand takes, found by trying its values while the others keep their plainest ones.
+
+    The rules that only choose among records are not applied.
+    """
     plainest = 0
     for _, piece in template.printed:
         plainest |= piece.plainest()
@@ -22,6 +25,6 @@ def admitted_by(template: Template) -> Iterator[Admitted]:
 
 
 def _is_allowed(checks: list[Check], plainest: int, piece: Piece, value: int) -> bool:
-    """A rule that the other operands already break says nothing of this one."""
+    """Whether the operand may have this value. A rule that the other operands already break is ignored."""
     word = (plainest & ~piece.bits.mask) | piece.bits.put(value)
     return not any(check(word) and not check(plainest) for check in checks)

@@ -44,7 +44,7 @@ class Compiler:
         return self._piece_lists[key]
 
     def _piece(self, subject: Subject, slot: BoundSlot, foldable: frozenset[str]) -> Piece:
-        """Printing and every form of a record share a piece, unless folding modifiers into numbers sets it apart."""
+        """The slot's piece. A record's forms share it, unless they differ in which modifiers fold into a literal."""
         foldable = foldable if slot.assembler_class.constants == "literal" else frozenset()
         key = (slot.assembler_class.name, slot.operand, foldable)
         if key not in subject.pieces:

@@ -58,7 +58,7 @@ class Decoder:
         return [each for each in self.gpu.formats if top & (each.mask >> _TOP_LSB) == each.match >> _TOP_LSB]
 
     def _formats(self, word: int) -> list[BitFormat]:
-        """The word's format; before it, a prefix format, which applies only if the right instruction follows."""
+        """The formats to try for this word. A prefix format comes first, but fits only before the right instruction."""
         fitting = [each for each in self._formats_by_top[(word >> _TOP_LSB) & 0xFF] if word & each.mask == each.match]
         return fitting[: 2 if fitting and _is_prefix(fitting[0]) else 1]
 
@@ -145,5 +145,5 @@ class Decoder:
 
 
 def _is_prefix(bit_format: BitFormat) -> bool:
-    """Its opcode lies in the instruction that follows."""
+    """Whether this is a prefix format, whose opcode lies in the instruction that follows."""
     return bool(bit_format.opcode.mask >> 64)

@@ -85,7 +85,11 @@ class RecordDetails:
         return line
 
     def next_vgpr_msb(self, instruction: Instruction) -> int:
-        """What follows a jump or an end is reached from elsewhere, and compilers clear the setting before they jump."""
+        """The setting of s_set_vgpr_msb for the next instruction in memory.
+
+        It is 0 after a jump or an end. That code is reached from elsewhere, and compilers clear the setting before they
+        jump.
+        """
         if self._msb_setting:
             return self._template.subject.bits(self._msb_setting).get(_word(instruction)) & ones(_MSB_BITS)
         return 0 if "Barrier" in self.identity.flags else instruction.vgpr_msb

@@ -72,7 +72,7 @@ class Encoder:
         return self._assemble_carefully(text, SymbolScope(self._gpu, symbols))
 
     def _read_chunk(self, chunk: str) -> list[Term]:
-        """Its terms, unless their meaning could depend on the rest of the line or on a symbol."""
+        """The terms of the text between two commas, or _UNREADABLE if they could depend on the rest or on a symbol."""
         if (
             not chunk.strip()
             or chunk.rstrip()[-1] == ","
@@ -112,7 +112,10 @@ class Encoder:
 
     @staticmethod
     def _best_mismatch(forms: list[Form], terms: list[Term], scope: SymbolScope, end: int) -> EncodeError:
-        """The first fault in the form that has the fewest. Of equals the VOP3 form speaks, since it takes the most."""
+        """The error to report: the first fault of the form that has the fewest.
+
+        On a tie the VOP3 form wins, since it accepts the most.
+        """
         explained = [(form.explain(terms, scope), form.is_widest) for form in forms]
         best = max(explained, key=lambda each: (-len(each[0]), *each[0][0][:2], each[1]))[0][0]
         # Other forms may want something else in the same place, such as offen for idxen.

@@ -72,5 +72,5 @@ class Coder:
                 raise max(errors, key=lambda error: error.column) from None
 
     def having(self, record_name: str) -> Coder:
-        """This one, unless only its fallback has the record."""
+        """The coder whose tables have the record. That is this one, unless only its fallback has it."""
         return self if self.machine.record(record_name) or not self.fallback else self.fallback.having(record_name)

@@ -64,7 +64,7 @@ def _merged_tables(subject: Subject, printed: list[tuple[BoundSlot, Piece]]) -> 
 
 
 def _may_take_same_text(first: list[Piece], second: list[Piece]) -> bool:
-    """Whether a line for the second list of pieces could fit the first. In doubt, it could."""
+    """Whether a line written for the second list of pieces could also fit the first. True if unsure."""
     ours = iter(second)
     for piece in first:
         if piece.default is None:
@@ -205,7 +205,10 @@ class Printer:
         return instruction
 
     def _judge(self, instruction: Instruction, word: int, is_sure: bool) -> None:
-        """Says why the text does not give the bytes again, if it does not. `is_sure` vouches for each piece's text."""
+        """Sets the instruction's warning if its text would not encode back to its bytes.
+
+        `is_sure` says that each piece's text is known to read back, which can save encoding the line.
+        """
         for check in self._checks:
             if violation := check(word):
                 instruction.warning = f"this text does not assemble: {violation.message}"

@@ -31,19 +31,19 @@ class UnusedFields:
 
     @cached_property
     def _fields(self) -> dict[str, HardwareField]:
-        """A name that several fields have, as `reserved`, ends in the number of the lowest bit."""
+        """The fields by name. If several share a name, as `reserved` does, each gets its lowest bit's number added."""
         gpu = self._template.subject.gpu
         fields = bit_fields(gpu.catalog, self._record, gpu.configuration.mode_id)
         counts = Counter(field.name for field in fields)
         return {field.name + (str(field.lsb) if counts[field.name] > 1 else ""): field for field in fields}
 
     def _in_word(self, word: int) -> int:
-        """`mask`, with the bits that mean nothing beside these operands."""
+        """The unused bits of this word: those of the record, and those that its operands make meaningless."""
         violations = (check(word) for check in self._template.checks)
         return self.mask | sum({violation.ignored for violation in violations if violation})
 
     def describe(self, word: int, changed: int, unused: int) -> str:
-        """The `unused` bits of each field in which some have `changed`."""
+        """Text such as `src2=0x100` for each field that has `changed` bits. It shows only the `unused` bits."""
         found = {name: field for name, field in self._fields.items() if field.mask & changed}
         return " ".join(f"{name}={(word & unused & field.mask) >> field.lsb:#x}" for name, field in found.items())
 
@@ -73,5 +73,5 @@ class UnusedFields:
 
 
 def _fillers(field: HardwareField) -> tuple[int, ...]:
-    """The third source of a scale's prefix has a name of its own, and no LLVM writes zeros there."""
+    """The values that some LLVM writes into this unused field. None writes zeros in a scale prefix's third source."""
     return (0, INLINE_ZERO) if field.name.startswith("src") else (INLINE_ZERO,)

@@ -85,11 +85,11 @@ def list_code(
 def _list_text(
     jobs: Iterator[Job], format: ListingFormat, paint: Painter, processes: int
 ) -> Generator[ListingPiece, None, None]:
-    """The processes share the jobs or, where those are too few, the decoding of each."""
+    """Lists the jobs on several processes. If there are only a few jobs, the processes share each one instead."""
     first: list[Job] = []
     try:
         first.extend(islice(jobs, _FEW_JOBS + 1))
-    except (IsadbError, OSError):  # it comes after the code before it
+    except (IsadbError, OSError):  # List the code that was read before raising the error.
         yield from map(_TextLister(format, paint, processes).piece, first)
         raise
     if len(first) <= _FEW_JOBS:
@@ -176,15 +176,17 @@ class _TextLister:
         return _Laid(pieces, _PIECES, starts, {index: unusual[index] for index in compress(count(), unusual)})
 
     def _lay_out_shared(self, job: Job) -> _Laid | None:
-        """On several cores, if that pays."""
+        """Lays one job out on several cores. None if that would not pay."""
         data, codec = job.part.data, job.codec
         shares = min(self._processes, len(data) // LEAST_SHARE)
-        if shares < 2 or codec.machine.vgpr_msb_fields:  # which could only be cut by decoding it
+        # Code with s_set_vgpr_msb cannot be cut into parts without decoding it first.
+        if shares < 2 or codec.machine.vgpr_msb_fields:
             return None
 
         def work(part: CodePart) -> tuple[str, list[int], dict[int, _Unusual]]:
             pieces, _, starts, unusual = self._lay_out(codec, part, job.address + part.distance)
-            return "".join(pieces), [start + part.distance // 4 for start in starts], unusual  # one string travels best
+            # A single string is the quickest to send between processes.
+            return "".join(pieces), [start + part.distance // 4 for start in starts], unusual
 
         parts = cut(Stretch(data), codec, len(data) // (_PARTS_PER_SHARE * shares) // 16 * 16)
         whole = _Laid([], 1, [0], {})

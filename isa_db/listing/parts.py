@@ -59,9 +59,10 @@ def cut(stretch: Stretch, codec: Codec, size: int) -> Iterator[CodePart]:
 
 
 def _find_meeting(codec: Codec, data: memoryview, size: int) -> int | None:
-    """A place soon after `size` where an instruction surely starts, found without decoding what comes before.
+    """A place soon after `size` where an instruction surely starts, found without decoding from the start.
 
-    One of any few consecutive words starts an instruction. So where the readings from all of them meet, one starts.
+    An instruction starts at one of any few consecutive words. So this decodes onward from each of them, until all those
+    readings arrive at the same place.
     """
     readings = list(range(size, size + LONGEST, 4))
     heapify(readings)

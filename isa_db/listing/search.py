@@ -119,7 +119,7 @@ class _Search:
         return BareCode(source.data, target.id, target.id_to_read_as, self._codecs, source.name)
 
     def _in_container(self, source: LoadedFile) -> Iterator[CodeObject]:
-        """Code for a retired GPU answers for its successor only where the file has none for that."""
+        """The file's code objects for the chosen GPU. If it has none, those for a retired GPU that it succeeds."""
         self._has_retired = is_found = False
         report = partial(self._on_skip, source.name)
         with located(source.name):
@@ -181,7 +181,7 @@ def _warn_of_skip(file: str, fault: str) -> None:
 
 
 def _skip_faults(results: Iterable[CodeObject | IsadbError], on_skip: Callable[[str], None]) -> Iterator[CodeObject]:
-    """Faults are only reported, unless nothing can be read: then the last is the error."""
+    """Yields the code objects, and passes faults to `on_skip`. If none can be read, the last fault is raised."""
     held: list[IsadbError] = []
     is_found = False
 

@@ -93,7 +93,7 @@ def _fat_binaries(data: memoryview) -> list[elf.SectionHeader]:
 
 
 def _archive_size(data: memoryview) -> int:
-    """As its members' headers give it. The index of symbols, which comes first, tells of members that are gone."""
+    """The size that the archive should have. Its index of symbols reveals members that were cut off."""
     position = end = len(_ARCHIVE)
     while position < len(data):
         start = position + _MEMBER_HEADER_SIZE

@@ -114,7 +114,7 @@ class DescriptorLayout:
         raise _refusal(name, f"is no directive of a kernel{did_you_mean(name, known)}")
 
     def reserved_sgprs(self, vcc: int, flat_scratch: int, xnack_mask: int) -> int:
-        """They lie one above the other, so each takes those below it too."""
+        """How many SGPRs are reserved. They lie in a fixed order, so reserving one reserves those before it."""
         wanted = vcc, flat_scratch or "architected-flat-scratch" in self._features, xnack_mask
         fields = [self.fields.get(name) for name, is_wanted in zip(_RESERVES, wanted, strict=True) if is_wanted]
         return max((field.sgprs or 0 for field in fields if field), default=0)
@@ -126,7 +126,10 @@ class DescriptorLayout:
         return vgprs + (-vgprs % (self.fields["accum_offset"].granule or 1)) + agprs
 
     def _restate(self, values: dict[str, int], sgprs: int | None, word: int) -> tuple[dict[str, int], bool]:
-        """The bits do not say which SGPRs are reserved: the default is to reserve all, and the next best none."""
+        """Directives for these values, and whether they give `word` exactly.
+
+        The bits do not say which SGPRs are reserved, so it tries the default of reserving all, and then none.
+        """
         choices = []
         for reserve in (1, 0):
             stated = {name: values[name] for name, field in self.fields.items() if field.is_directive}

@@ -164,7 +164,7 @@ class _ObjectReader:
         return ObjectFile(self._header.target, sections, symbols, notes, self._header.is_linked)
 
     def _read_symbols(self, index: int) -> list[ObjectSymbol | None]:
-        """None stands for the first, and for those that lie in a table, as _DYNAMIC does."""
+        """The table's symbols. None stands for the null symbol, and for one in a table section, like _DYNAMIC."""
         table = self._sections[index]
         if table.link >= len(self._sections):
             raise IsadbError(f"the symbol table at offset {table.offset:#x} is corrupt")
@@ -217,7 +217,7 @@ class _ObjectReader:
             yield from ((member, (name, bool(words[0] & 1))) for member in words[1:])
 
     def _group_name(self, group: SectionHeader) -> str:
-        """Its symbol may lie in the group's own table, and so not be among the object's."""
+        """Reads the name from the symbol table, since a group's symbol may be one that `_read_symbols` leaves out."""
         if group.info >= len(self._symbol_tables.get(group.link, ())):
             raise IsadbError(f"corrupt: {group.name[:80]!a} names a symbol that is not there")
         table = self._sections[group.link]

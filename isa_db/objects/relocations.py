@@ -13,7 +13,7 @@ class Origin(Enum):
 
     ZERO = auto()
     PLACE = auto()  # its own address
-    TABLE = auto()  # its own address too, but up to the slot of the global offset table that holds the symbol's
+    TABLE = auto()  # The distance from its own address to the symbol's slot in the global offset table.
 
 
 def origin_of(kind: RelocationType) -> Origin:

@@ -65,7 +65,7 @@ def _relocation_table(section: ObjectSection, symbols: OutputSection) -> OutputS
 def _symbols_in_file(
     value: ObjectFile, contents: list[OutputSection], groups: dict[str, OutputSection]
 ) -> dict[ObjectSymbol, ObjectSymbol]:
-    """In the table's order, each beside itself with the number that its section has in the file."""
+    """Maps each symbol, in the table's order, to a copy that has its section's number in the file."""
     named = [each.symbol for section in value.sections for each in section.relocations if each.symbol]
     placed = {
         symbol: symbol._replace(section=contents[symbol.section].index) if symbol.section >= 0 else symbol

@@ -16,7 +16,10 @@ class Excuses:
         self._matrices = matrix_instructions(machine.catalog, machine.configuration) if self._cycles_of_state else {}
 
     def cover(self, scan: Scan, breach: Breach) -> bool:
-        """Whether they do so on every path. Times are in wait states since the first instruction was issued."""
+        """Whether the hardware keeps the pair apart on every path, so that the breach is harmless.
+
+        Times are counted in wait states since the first instruction was issued.
+        """
         hazard = breach.pair.hazard
         if not hazard.wait_states or not (hazard.excused_by or self._matrices):
             return False

@@ -60,7 +60,10 @@ class PathSearch(NamedTuple):
     def near(
         self, start: int, counts: Counts, is_barrier: Callable[[int], bool] | None = None
     ) -> Iterator[tuple[int, Counts]]:
-        """Each step that is too near, with what is missing between the two. A path ends after a barrier."""
+        """Yields each step that is too near to `start`, with what is missing between the two.
+
+        A path is not followed past a step for which `is_barrier` holds.
+        """
         traits, (stride, links), needs, through, inserted = self
         frontier = [(start, counts, through is None)]
         seen = set()

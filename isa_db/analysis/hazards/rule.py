@@ -22,7 +22,7 @@ _EXCUSED = "the hardware keeps these two apart by itself, and only LLVM asks for
 
 
 class _Round(NamedTuple):
-    """Pairs that are equally certain."""
+    """Hazards that are equally certain, and are therefore mended together."""
 
     pairs: list[Pair]
     is_for_llvm: bool = False  # it finds what was excused in the rounds before
@@ -63,7 +63,7 @@ class HazardRule:
             yield from self._broken(routine, scan, restriction)
 
     def slack(self, routine: Routine, idle: Iterable[int]) -> dict[int, Slack]:
-        """Of each s_nop, and of the `idle` steps, which have no other use than as wait states."""
+        """Finds how much of each s_nop is needless, and the same for the `idle` steps, which only add wait states."""
         scan, may_replay = Scan(routine, self._classifier.traits, self._operands), _may_replay(routine)
         pairs = {pair for each in self._rounds for pair in each.pairs if may_replay or not pair.hazard.is_for_xnack}
         return find_slack(routine, scan, pairs, idle)
@@ -79,7 +79,7 @@ class HazardRule:
         return Pair(hazard, Needs(hazard.needs), *(self._choices[cell] for cell in cells))
 
     def _in_rounds(self, pairs: list[Pair]) -> list[_Round]:
-        """What is certain comes first, so that the fix of a doubtful finding hides none of it."""
+        """Orders the hazards by certainty, so that the fix of a doubtful finding cannot hide a certain one."""
         rounds = [_Round([pair for pair in pairs if pair.hazard.severity == severity]) for severity in Severity]
         if self._scrutiny.wants(self._scrutiny.llvm_severity):
             excusable = [pair for pair in pairs if pair.hazard.is_llvm_demand and pair.hazard.wait_states]
@@ -93,7 +93,10 @@ class HazardRule:
         ]
 
     def _mend(self, scan: Scan, pairs: Iterable[Pair], is_for_llvm: bool) -> Iterator[tuple[Breach, list[str]]]:
-        """In the order of the code, as if each fix were made: so an s_nop that mends several pairs is one finding."""
+        """Yields each breach with its fix, in the order of the code.
+
+        It goes on as if each fix had been made, so an s_nop that mends several pairs gives one finding.
+        """
         suspects = defaultdict(list)
         for pair in pairs:
             for index in scan.suspects[pair]:
@@ -105,7 +108,7 @@ class HazardRule:
                 for breach in scan.breaches(pair, index)
                 if is_for_llvm or not self._excuses.cover(scan, breach)
             ]:
-                # Another instruction is a wait state too, so it goes in before any s_nop is counted out.
+                # A fix other than s_nop also counts as a wait state, so make it first and count the s_nops afterwards.
                 breach = max(breaches, key=lambda each: (each.pair.hazard.fix is not None, each.missing))
                 fix = self._fix(breach, scan.steps[index])
                 scan.inserted.setdefault(index, []).extend(self._fix_traits[line] for line in fix)
@@ -113,7 +116,7 @@ class HazardRule:
                 yield breach, fix
 
     def _fix(self, breach: Breach, second: Step) -> list[str]:
-        """Nothing where no added instruction helps."""
+        """The lines that mend the breach. There are none if adding instructions cannot help."""
         hazard, count = breach.pair.hazard, breach.missing[0]
         if hazard.fix:
             return [hazard.fix.format_map({each.name: each.text for each in self._operands[second]})] * count

@@ -18,7 +18,7 @@ from isa_db.isa.memo import Memo
 
 
 class Pair(NamedTuple):
-    """A hazard with its cells read. Registers must meet only where both instructions have a selection."""
+    """A hazard with its cells parsed. If both `first` and `second` choose registers, those must overlap."""
 
     hazard: Hazard
     needs: Needs
@@ -60,7 +60,7 @@ class Scan:
         return self._forward.links.get(index, (index + 1,))
 
     def _suspects(self, pair: Pair) -> Iterator[int]:
-        """The steps that may be its second instruction, found quickly by a search from the rarer of the two."""
+        """The steps that may be the pair's second instruction. The search starts from the rarer kind, for speed."""
         hazard, steps, traits = pair.hazard, self.steps, self.traits
         needed = hazard.first, hazard.second, hazard.through, hazard.primed_by
         if not all(kind in self._groups for kind in filter(None, needed)):
@@ -96,7 +96,7 @@ class Scan:
         return possible_facts(self._graph, self.steps, changes)
 
     def breaches(self, pair: Pair, index: int) -> Iterator[Breach]:
-        """Exactly those of which this step is the second instruction."""
+        """The breaches of this pair whose second instruction is the step at `index`."""
         second, counts = self.steps[index], pair.needs.counts
         if pair.hazard.second == ANY and not self.traits[index].kinds.isdisjoint(pair.needs.kinds):
             return

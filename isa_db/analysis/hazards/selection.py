@@ -44,7 +44,11 @@ StepOperands = Memo[Step, list[OperandValue]]
 
 
 class RegisterChoice:
-    """Before the colon stands an access, or roles; of roles between bars, the first that the instruction has counts."""
+    """Picks some of an instruction's registers, by a cell such as `writes:vgpr`.
+
+    Before the colon stands a kind of access, or operand roles. Where bars separate roles, the first role that the
+    instruction has is used. After the colon stand register files.
+    """
 
     def __init__(self, cell: str, operands: StepOperands) -> None:
         self._chosen, _, files = cell.partition(":")
@@ -56,7 +60,7 @@ class RegisterChoice:
         self.by_operand = Memo(self._by_operand)
 
     def at_most(self, step: Step) -> int:
-        """A set that holds them all, and is quick to find."""
+        """A superset of the chosen registers that is quick to find."""
         return EVERY_REGISTER if self.is_hardware else self._access(step) & self._files
 
     def all_of(self, step: Step) -> int:

@@ -19,7 +19,10 @@ class Slack(NamedTuple):
 
 
 def find_slack(routine: Routine, scan: Scan, pairs: Iterable[Pair], idle: Iterable[int]) -> dict[int, Slack]:
-    """It changes the scan. The pairs that matter are those that would be suspect with none of these steps."""
+    """Finds how many wait states of each s_nop and each `idle` step are needed. It changes `scan`.
+
+    Only those pairs are tried that would be suspect if all of these steps were taken out.
+    """
     written = {index: scan.traits[index] for index in sorted([*scan.of_kind(NOP), *idle])}
     for index in written:
         scan.traits[index] = _ABSENT

@@ -19,13 +19,15 @@ _PC_REACH = 12  # steps after reading the PC in which an address is made from it
 
 
 class Distances:
-    """By the lines of the main file."""
+    """The distances in the code that inserting a line would break. All keys are lines of the main file."""
 
     def __init__(self, module: SourceModule, steps: Mapping[Codec, Steps], text: Text) -> None:
-        self.fixed: dict[int, str] = {}  # those before which nothing may be put, each with the reason
-        self.clauses: dict[int, tuple[int, int]] = {}  # the line of the s_clause over each, and the steps between
+        self.fixed: dict[int, str] = {}  # Nothing may be inserted before these lines, for the reason given.
+        # For a line in a clause: the line of its s_clause, and the number of steps between them.
+        self.clauses: dict[int, tuple[int, int]] = {}
         self.codecs: dict[str | None, Codec] = {}  # of each routine
-        self._addends: dict[int, list[int]] = defaultdict(list)  # those whose `@rel32` counts the bytes before each
+        # For each line: the lines whose `@rel32` addend grows if bytes are inserted before it.
+        self._addends: dict[int, list[int]] = defaultdict(list)
         self._module = module
         self._text = text
         for stretch in module.stretches:
@@ -38,7 +40,7 @@ class Distances:
                 self.fixed |= dict.fromkeys(filter(None, lines), reason)
 
     def make_room(self, line: int, size: int) -> None:
-        """For so many bytes before the line."""
+        """Adjusts the `@rel32` addends that change when `size` bytes are inserted before the line."""
         for later in self._addends.get(line, ()):
             moved = _FROM_PC.sub(lambda found: f"{found[1]}{int(found[2]) + size}", self._text.code(later))
             self._text.replace(later, [moved])
@@ -55,7 +57,7 @@ class Distances:
                 yield from ((line, (own_line, between)) for between, line in enumerate(lines) if line)
 
     def _spans(self, routine: Routine, symbolic: list[int]) -> Iterator[tuple[int, int, str]]:
-        """The steps from one index up to another, before which nothing may be put."""
+        """Ranges of steps before which nothing may be inserted, each with the reason."""
         steps, offsets, line_of = routine.steps, routine.offsets, partial(self._line_of, routine)
 
         def names_symbol(index: int) -> bool:

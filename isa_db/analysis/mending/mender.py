@@ -46,7 +46,7 @@ class Mender:
         self._inserters = Memo[Codec, Inserter](lambda codec: Inserter(codec, checker.steps[codec]))
 
     def mend(self, codecs: Codecs, to: str | None) -> Mended:
-        """Where a fix does not help, it starts again and leaves that line alone."""
+        """Mends the source. If the fix of a line does not help, it starts again and leaves that line alone."""
         data = self._reader.original
         futile: set[int] = set()
         while True:
@@ -87,7 +87,7 @@ class Mender:
         return list(self._choose(grouped(left))), there
 
     def _insert_all(self, codecs: Codecs) -> set[int]:
-        """Gives the lines that the last round allowed still had to edit."""
+        """Inserts fixes until none is needed. If it runs out of rounds, it returns the lines that it last edited."""
         edited: set[int] = set()
         for _ in range(_MOST_ROUNDS):
             if not (edited := self._insert(self._text.render(), codecs)):
@@ -95,7 +95,7 @@ class Mender:
         return edited
 
     def _insert(self, data: bytes, codecs: Codecs) -> set[int]:
-        """Waits go first, since each is a wait state too."""
+        """Makes one round of edits, and returns their lines. Waits go in first, since they count as wait states."""
         text, module = self._text, self._reader.chosen(data, codecs)
         found = (each for each in self._choose(self._checker.check([module])) if each.severity != Severity.NOTE)
         lines = self._by_line(each for each in found if each.edit and each.edit.action == Action.INSERT_BEFORE)
@@ -164,7 +164,7 @@ class Mender:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The last check warns, with the final lines."""
+    """Silences warnings. The last check gives them again, with the final line numbers."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", IsadbWarning)
         yield

@@ -14,7 +14,7 @@ _match_target_line = re.compile(r"\.amdgcn_target\b|[\"']?amd(?:gcn|gpu[\w.]*)-a
 
 
 def port_line(text: Text, line: int, edits: Collection[Edit], distances: Distances) -> str | None:
-    """Gives the reason if it cannot."""
+    """Ports one line, or returns the reason why it cannot."""
     code = text[line].code
     by_action = {edit.action: edit.lines for edit in edits}
     if len(by_action) < len(set(edits)):
@@ -44,7 +44,7 @@ def port_line(text: Text, line: int, edits: Collection[Edit], distances: Distanc
 
 
 def retarget(text: Text, target: str) -> None:
-    """In `.amdgcn_target`, and in the metadata, whose key reads as a label."""
+    """Changes the target in `.amdgcn_target` and in the metadata, where its key has been parsed as a label."""
     for number, line in enumerate(text.lines, 1):
         if _match_target_line(line.code):
             text.replace(number, [_TARGET.sub(lambda found: f"amdgcn-amd-{found[1]}--{target}", line.code)])

@@ -33,7 +33,7 @@ class SourceReader:
         return self._read(text, codecs, self._kernel)
 
     def whole(self, text: bytes, codecs: Codecs, chosen: SourceModule) -> SourceModule:
-        """With them all, since they may share macros."""
+        """The module with all its kernels, since those that the user did not choose may share macros with the rest."""
         return chosen if self._kernel is None else self._read(text, codecs, None)
 
     def _read(self, text: bytes, codecs: Codecs, kernel: str | None) -> SourceModule:

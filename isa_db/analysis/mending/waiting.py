@@ -16,7 +16,7 @@ Counts = dict[WaitCounter, int]
 
 
 class Inserter:
-    """For one GPU and mode. A line of a macro has a fix for each call that needs one, and gets one for them all."""
+    """Inserts fixes for one GPU and mode. A line of a macro gets one fix that serves all its calls."""
 
     def __init__(self, codec: Codec, steps: Steps) -> None:
         self._codec = codec
@@ -28,7 +28,7 @@ class Inserter:
         return any(self._is_wait(each.edit.lines) for each in findings if each.edit)
 
     def mend(self, text: Text, line: int, findings: Sequence[Finding], distances: Distances) -> str | None:
-        """Gives the reason if it cannot. What one round leaves, the next finds again."""
+        """Mends one line, or returns the reason why it cannot. What this round leaves undone, the next finds again."""
         fixes = [each.edit.lines for each in findings if each.edit]
         clause, between = distances.clauses.get(line, (line, 0))
         # Nothing may be put into a clause, unless the cause is in there too.
@@ -54,7 +54,7 @@ class Inserter:
         return None
 
     def _tighten(self, text: Text, line: int, counts: Counts) -> bool:
-        """Where a wait stands right before the line, it will do."""
+        """Tightens the wait that stands right before the line, so that no new one is needed. False if it cannot."""
         earlier = next((each for each in range(line - 1, 0, -1) if text[each].code or text[each].has_label), None)
         if earlier is None or text[line].has_label or not (present := self._counts(text.code(earlier))):
             return False
@@ -72,7 +72,7 @@ class Inserter:
         return len(fix), sum(step.instruction.settings.number("simm16") for step in steps)
 
     def _counts(self, statement: str) -> Counts:
-        """Empty unless it does nothing but wait."""
+        """What the statement waits for. It is empty unless the statement does nothing but wait."""
         step = self._step[statement]
         if step is None or step.uses:
             return {}

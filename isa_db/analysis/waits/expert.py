@@ -10,7 +10,7 @@ GUARDS = Guard.ALU_RESULT, Guard.VGPR_SOURCES
 
 
 def joined(search: FaultSearch, faults: Iterable[Fault]) -> list[Fault]:
-    """Where one tighter wait mends a run of faults, they are one. These waits are short, so little is lost."""
+    """Joins a run of faults that one tighter wait would mend. These waits are short, so that costs little time."""
     starts = {block.start for block in search.routine.graph.blocks}
     kept: list[Fault] = []
     for fault in faults:

@@ -37,7 +37,7 @@ def check_lds(routine: Routine, transfers: Mapping[Step, Transfer]) -> Iterator[
 
 
 class _Paths:
-    """Those on which nothing waits for one counter."""
+    """Follows the paths on which nothing waits for one counter."""
 
     def __init__(self, routine: Routine, transfers: Mapping[Step, Transfer], counter: WaitCounter) -> None:
         self._routine = routine
@@ -56,9 +56,10 @@ class _Paths:
                 yield self._finding(index, cause, what, Severity.WARNING, name)
 
     def to_loads(self, copies: Collection[Step], loads: set[Step], has_other_data: bool) -> Iterator[Finding]:
-        """A load is surely wrong if it comes before every wait, and nothing else writes LDS.
+        """Reports reads of LDS that a copy into LDS reaches with no wait between them.
 
-        One that follows an earlier wait is how a loop works on two buffers, so only the first of those is reported.
+        A read is surely wrong if no wait at all comes before it and nothing else writes LDS. A read after an earlier
+        wait is usual in a loop with two buffers, so only the first of those is reported, as a warning.
         """
         steps = self._routine.steps
         unwaited = self._reach(self._indices(copies), self._waits | loads)
@@ -77,7 +78,10 @@ class _Paths:
         return [index for index, step in enumerate(self._routine.steps) if step in steps]
 
     def _reach(self, starts: list[int], stops: Collection[Step]) -> dict[int, int]:
-        """The steps that follow these, up to and with those that stop a path, each with the last that it follows."""
+        """Maps each step that can be reached from `starts` to the last start that reaches it.
+
+        A path includes the step of `stops` at which it ends.
+        """
         graph, steps = self._routine.graph, self._routine.steps
         jumps = graph.onward(graph.blocks)
         reached: dict[int, int] = {}

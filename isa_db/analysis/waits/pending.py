@@ -24,7 +24,7 @@ class Conflict(NamedTuple):
 
 
 class _Line:
-    """The holds of one queue. Each keeps what the clock showed at its start, so that one tick ages them all."""
+    """The holds of one queue. Each stores the clock's value at its start, so advancing the clock ages them all."""
 
     __slots__ = ("clock", "holds")
 
@@ -41,14 +41,14 @@ class _Line:
 
 
 class Pending:
-    """A cautious one relies on no more than LLVM does."""
+    """The accesses that may not have completed. If `is_cautious`, it assumes no more order than LLVM does."""
 
     def __init__(self, holds: Holds, is_cautious: bool) -> None:
         self._is_cautious = is_cautious
         self._lines = defaultdict[Queue, _Line](_Line)
         for hold, (age, cause) in holds.items():
             self._lines[hold.queue].holds[hold] = -age, cause
-        # For a quick test, these have at least the registers of all holds.
+        # These are supersets of the held registers, so most instructions pass after a single test.
         self.unreadable = self.unwritable = self.alu_results = 0
         self._summarize(holds)
 
@@ -74,7 +74,7 @@ class Pending:
                     yield Conflict(hold, cause, registers, min(line.clock - start, hold.raised.counter.most - 1))
 
     def tighten(self) -> None:
-        """Takes the registers of holds that have ended out of the quick test."""
+        """Works out `unreadable`, `unwritable` and `alu_results` again, without the holds that have ended."""
         self.unreadable = self.unwritable = self.alu_results = 0
         for line in self._lines.values():
             self._summarize(line.holds)
@@ -84,7 +84,11 @@ class Pending:
         self.end([hold for line, count in lines for hold in line.as_old_as(count)])
 
     def end(self, holds: list[Hold]) -> None:
-        """An access that has completed has been through its earlier stages, as have those before it in their queue."""
+        """Ends these holds, and those of the earlier stages that they prove to be over.
+
+        A completed access has finished its earlier stages, such as address translation. If a stage goes in order, the
+        accesses before it have finished that stage too.
+        """
         released = [hold.releases for hold in holds if hold.releases]
         for hold in holds:
             del self._lines[hold.queue].holds[hold]
@@ -117,7 +121,11 @@ class Pending:
                 self.end([hold for hold in line.holds if hold.registers & registers])
 
     def _translate(self, queue: Queue, writes: int) -> None:
-        """Translations drain between scalar and vector accesses, and before a load overwrites a source."""
+        """Ends the holds of accesses whose addresses the hardware translates before it issues this one.
+
+        It finishes all translations when scalar and vector accesses alternate, and finishes an access's translation
+        before a load overwrites one of its sources.
+        """
         for other, line in list(self._lines.items()):
             if other == queue:
                 if ages := [line.age(hold) for hold in line.holds if hold.registers & writes]:
@@ -129,7 +137,7 @@ class Pending:
         return any(hold.is_store and hold.is_result for line in self._lines.values() for hold in line.holds)
 
     def _stays_behind(self, transfer: Transfer, hold: Hold) -> bool:
-        """Whether the hardware keeps the access's write after what the hold is for."""
+        """Whether the hardware delays this access's write until the held access is done with the register."""
         if hold.raised.guards == Guard.REPLAY:
             return transfer.replays is not None and (hold.raised.in_order or transfer.replays != hold.queue)
         if hold.raised.guards == Guard.VGPR_SOURCES:

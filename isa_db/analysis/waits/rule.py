@@ -48,7 +48,11 @@ class WaitRule:
         yield from check_lds(routine, search.transfers)
 
     def search(self, routine: Routine, is_cautious: bool) -> FaultSearch:
-        """A counter with a setting matters only where the routine makes that. LLVM always guards against a replay."""
+        """Prepares the search for missing waits.
+
+        A counter that belongs to a mode matters only where the routine turns that mode on. A cautious search guards
+        against a replay in every mode, as LLVM does.
+        """
         unchecked, counters = {}, set()
         for counter in self._counters.by_name.values():
             if not counter.setting:
@@ -63,7 +67,7 @@ class WaitRule:
 
 
 def _sure_and_doubted(search: FaultSearch) -> tuple[list[Fault], list[Fault]]:
-    """A doubted fault is none if loads into LDS are counted as LLVM counts them."""
+    """Splits the faults in two. A doubted one disappears if loads into LDS count as they do in LLVM."""
     faults = search.faults()
     if not faults or not (miscounted := as_llvm_counts(search.transfers)):
         return faults, []
@@ -73,7 +77,11 @@ def _sure_and_doubted(search: FaultSearch) -> tuple[list[Fault], list[Fault]]:
 
 
 def _finding(routine: Routine, fault: Fault, severity: Severity, remark: str = "") -> Finding:
-    """It is named for a conflict that holds in every mode, if it has one, so that --ignore hides none of those."""
+    """The finding for a fault.
+
+    It is named for a conflict that holds in every mode, if there is one. Otherwise, ignoring a mode's check would hide
+    that conflict too.
+    """
     general = [each for each in fault.conflicts if not each.hold.raised.counter.setting]
     conflict = min(general or fault.conflicts, key=attrgetter("wait"))
     return routine.finding(

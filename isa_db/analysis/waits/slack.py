@@ -23,8 +23,11 @@ class TightWait(NamedTuple):
 
 
 class WaitSlack:
-    """A wait is loosened only where a later one in its block catches what it lets through, so other blocks see no
-    change. `ordering` has the mnemonics for which the order of accesses to memory matters, such as barriers."""
+    """Finds waits that are tighter than they need to be.
+
+    A wait is loosened only if a later wait in its block covers the accesses that it lets through, so other blocks see
+    no change. `ordering` has the mnemonics that depend on the order of memory accesses, such as barriers.
+    """
 
     def __init__(self, search: FaultSearch, ordering: Set[str]) -> None:
         self._search = search
@@ -43,7 +46,11 @@ class WaitSlack:
                 yield from self._in_block(block, Pending(arriving[number], self._search.is_cautious))
 
     def _change(self, step: Step, transfer: Transfer, is_ordered: bool) -> Change:
-        """The counters that count an access for which a wait may be meant, though it holds no register."""
+        """How the step changes the set of counters whose waits must not be loosened.
+
+        A counter joins the set if it counts an access that holds no register, such as a store, since a wait may be
+        meant for that. A wait for 0 takes it out again.
+        """
         unseen = (
             each.counter for each in transfer.raises if each.guards == Guard.LDS or (is_ordered and not step.writes)
         )
@@ -72,7 +79,7 @@ class WaitSlack:
             unjudged = self._unjudged[index]
 
     def _loosest(self, counter: WaitCounter, count: int, pending: Pending, index: int, block: BasicBlock) -> int:
-        """A wait that ends no hold costs nothing, and stays."""
+        """The highest count that is safe here. A wait that ends no hold costs nothing, so it keeps its count."""
         ended = [
             (age, hold) for hold, (age, _) in pending.holds.items() if hold.raised.counter == counter and age >= count
         ]
@@ -82,7 +89,7 @@ class WaitSlack:
         return counter.most if ended else count
 
     def _is_needed(self, hold: Hold, age: int, index: int, block: BasicBlock) -> bool:
-        """Before a later wait ends it."""
+        """Whether something needs this hold to have ended before a later wait ends it."""
         counter, steps = hold.raised.counter, self._routine.steps
         unwritable = hold.registers | (hold.releases.registers if hold.releases else 0)
         unreadable = hold.registers if hold.is_result else 0

@@ -19,8 +19,8 @@ Queue = tuple[WaitCounter, str | None]
 class Hold:
     """Registers that an access has yet to write or read. Equal holds are one object, so a later one replaces it.
 
-    One that `releases` another holds no register. It stands for a later stage of the same access, whose end shows that
-    the earlier one is over too.
+    A hold with `releases` has no registers. It stands for a later stage of the same access: when that stage ends, the
+    earlier one must be over too.
     """
 
     raised: Raise
@@ -68,7 +68,7 @@ class Transfers:
         self._known = Memo(self._transfer)
 
     def of(self, steps: Iterable[Step]) -> dict[Step, Transfer]:
-        """Without the many that neither wait nor raise a counter."""
+        """The transfers of those steps that wait for a counter or raise one."""
         waiting = self._counters.wait_fields
         return {step: self._known[step] for step in steps if self._raises[step.mnemonic] or step.mnemonic in waiting}
 
@@ -160,7 +160,7 @@ def _queue(raised: Raise) -> Queue:
 
 
 def _write_order(raises: list[Raise]) -> str | None:
-    """A flat load has none, since its result may come by either of two ways."""
+    """The order in which the access writes its result. A flat load has none, since it may use LDS or memory."""
     orders = {each.write_order for each in raises if each.guards in (Guard.COMPLETION, Guard.LDS_ADDRESS)}
     return orders.pop() if len(orders) == 1 else None
 

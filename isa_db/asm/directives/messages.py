@@ -15,7 +15,7 @@ def _abort(program: Program, arguments: Arguments) -> None:
 
 def _error(program: Program, arguments: Arguments) -> None:
     column = arguments.column
-    program.report.has_gaps = True  # it usually stands in place of what the rest needs
+    program.report.has_gaps = True  # An .error usually stands in for definitions that later lines need.
     raise EncodeError("stopped by a directive" if arguments.is_done else arguments.quoted(), column)
 
 

@@ -110,7 +110,7 @@ def _reserve(where: int | None, program: Program, arguments: Arguments) -> None:
 
 
 def _pass_over(program: Program, arguments: Arguments) -> None:
-    """A hint to the linker, which may do without."""
+    """Skips a directive that is only an optional hint to the linker."""
     arguments.rest()
 
 

@@ -35,7 +35,7 @@ class _OpenCondition(NamedTuple):
 
 
 class Conditions:
-    """A branch that is not taken is read past at once, so whatever else is read is in one that is."""
+    """Handles `.if` and its kin. It skips an untaken branch at once, so other code sees only taken ones."""
 
     def __init__(self, reading: InputStack, report: Report, surroundings: Surroundings) -> None:
         self.open: list[_OpenCondition] = []
@@ -59,7 +59,7 @@ class Conditions:
             self._skip(seeks_branch=holds is not None)
 
     def _holds(self, test: _Test, arguments: Arguments) -> bool | None:
-        """None for a mistake, after which no branch is taken."""
+        """Whether the condition holds. It is None after an error, and then no branch is taken."""
         try:
             holds = test(self._surroundings, arguments)
             arguments.finish()

@@ -51,7 +51,7 @@ class Body:
         return len(template) + gaps * max(map(len, values), default=0)
 
     def expand(self, values: Sequence[str], calls: int | None, is_alternate: bool) -> list[str]:
-        """`calls` is what `\\@` stands for, where it stands for anything."""
+        """The body's lines with the values filled in. `calls` replaces `\\@`, which stays as it is if that is None."""
         text = self._template(is_alternate)[0].format(*values, r"\@" if calls is None else calls, self._uses)
         self._uses += 1
         return text.split("\n")

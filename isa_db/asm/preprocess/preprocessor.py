@@ -53,7 +53,7 @@ class Preprocessor:
         }
 
     def lines(self) -> Iterator[Line]:
-        """Each must go through `statements`, unless the same text is known to be a plain instruction."""
+        """The lines to assemble. Pass each to `statements`, unless its text is known to be a plain instruction."""
         return self._reading.lines()
 
     def finish(self) -> None:
@@ -113,7 +113,7 @@ class Preprocessor:
             self._reading.enter(Frame(lines, len(self._conditions.open), repeats), place)
 
     def _spend_on(self, body: Body, count: int, values: Sequence[str], place: Place) -> int:
-        """Counts so many rounds against the limits, and gives how often the body's lines are sure to be read."""
+        """Counts `count` expansions against the limits, and returns how often the body is sure to be read."""
         characters, repeats = count * body.most_characters(values, self._calculate is not None), self._repeats()
         self._reading.spend(count * body.line_count, characters, sum(map(len, values)), repeats, place)
         return 1 if body.may_exit else count * repeats

@@ -62,7 +62,10 @@ class InputStack:
                 raise FatalError(f"macros and repetitions would pass the limit of {limit:,} {unit}", place.column)
 
     def uncomment(self, position: int, line: str) -> Line:
-        """Makes it the line that errors are about. A statement goes on after a comment of several lines."""
+        """Strips the line's comments, and makes it the line that errors refer to.
+
+        If a block comment spans several lines, the statement continues after its end.
+        """
         report = self._report
         report.position, report.text = position, line
         if len(line) > MAX_LINE:
@@ -85,7 +88,7 @@ class InputStack:
         raise FatalError("the comment has no closing */", report.text.rfind("/*") + 1)
 
     def read_block(self, openers: Sequence[str], closers: Sequence[str], place: Place) -> list[str]:
-        """The lines up to the matching closer, one for each position after that of `place`."""
+        """Reads the lines up to the matching closer. Blank lines stand in for comments, so line numbers hold."""
         lines: list[str] = []
         depth = 0
         for position, line in self.frames[-1].lines:

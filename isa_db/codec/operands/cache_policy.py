@@ -141,7 +141,7 @@ class CachePolicy(Piece, kind="cache_policy"):
         return ", ".join(names)
 
     def shape(self) -> frozenset[str]:
-        """The two forms of an atomic never take the same text."""
+        """Tells an atomic that returns from one that does not, since the two never take the same text."""
         either = (True, False) if self.returns is None or self.is_lenient else (self.returns,)
         return frozenset(f"cache policy {returns}" for returns in either)
 

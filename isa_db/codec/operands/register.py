@@ -92,7 +92,7 @@ class RegisterOperand(Piece, kind="register"):
         self.unused = 1 << 7 if self.bits.only(HIGH_HALF) & self.bits.only(1 << 7) else 0
 
     def _choose_class(self, site: Site) -> RegisterSet:
-        """The assembler's class, unless it serves operands of several widths."""
+        """The registers that the operand takes: the assembler's class, or its own if their widths differ."""
         classes = self.gpu.register_classes
         if Fact.EVEN_DATA in site.subject.facts and self.gpu.has("gfx90a-insts"):
             return classes["AV_32"]

@@ -31,7 +31,7 @@ def read_arrays(text: str, name: str) -> bytes | None:
 
 
 def _blank(comment: re.Match[str]) -> str:
-    """A condition leaves a mark, since inside an array it decides which elements there are."""
+    """What replaces a comment. A preprocessor condition leaves a mark, since it can decide an array's elements."""
     if _match_condition(comment[0]):
         return f" {_CONDITION} "
     return "\n" * comment[0].count("\n") or " "

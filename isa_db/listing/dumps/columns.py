@@ -126,7 +126,10 @@ def _readings(pieces: list[bytes]) -> tuple[bytes, bytes]:
 
 
 def _fitting_orders(rest: str, readings: tuple[bytes, bytes]) -> frozenset[bool]:
-    """Which of the readings the rest of a line shows as text. Pasting may have changed its blanks."""
+    """The byte orders that agree with the line's column of text, where True is memory order.
+
+    Blanks are ignored, since pasting may have changed them.
+    """
     column = "".join(rest.split())
     if not column:
         return frozenset()
@@ -153,7 +156,7 @@ def _is_offset(start: re.Match[str], row: _Row, groups: list[re.Match[str]], fol
 
 
 def _usual_order(start: re.Match[str], row: _Row, groups: list[re.Match[str]]) -> bool | None:
-    """Whether the tool that lays a line out so writes memory order. None for xxd's words, which may be either."""
+    """Guesses from the line's layout whether its tool writes memory order. None for xxd, which writes either."""
     has_prefix, digits = groups[0][1], len(groups[0][2])
     if has_prefix:
         return False

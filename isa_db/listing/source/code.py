@@ -83,7 +83,10 @@ class FunctionWriter:
             )
 
     def _name_relocation(self, index: int, relocation: Relocation, origin: int | None = None) -> bool:
-        """`origin` is the instruction after which a distance counts, if it does not count from the relocation."""
+        """Writes the relocation into the instruction's text, as a symbol. False if it cannot.
+
+        With `origin`, the distance counts from the end of that instruction instead of from the relocation.
+        """
         instruction, inside = self._code[index], relocation.offset - self._offsets[index]
         skew = 0 if origin is None else relocation.offset - self._offsets[origin + 1]
         if not (target := self._places.target_of(relocation, skew)):

@@ -85,7 +85,7 @@ class Places:
         return self._unique(f"{prefix}{section}{start + place.offset:x}")
 
     def expression(self, place: SectionOffset) -> tuple[str, int]:
-        """A name and what to add to it. Data goes by the symbol that it lies in."""
+        """A name for the place, and the number to add to it. A place in data is named by the symbol that holds it."""
         section = self.value.sections[place.section]
         if index := bisect_right(self._anchors, place, key=lambda anchor: anchor[0]):
             start, symbol = self._anchors[index - 1]
@@ -96,7 +96,7 @@ class Places:
         return self.label(SectionOffset(place.section, inside)), place.offset - inside
 
     def target_of(self, relocation: Relocation, skew: int = 0) -> tuple[str, int] | None:
-        """As `expression`, less `skew`. None where the source has no name for it."""
+        """A name and an addend for the relocation's target, less `skew`. None if the source has no name for it."""
         symbol, addend = relocation.symbol, relocation.addend - skew
         if symbol is None:
             place = self.at_address(addend)
@@ -131,7 +131,10 @@ class Places:
         return symbol.section >= 0 and is_own and not self._is_register(symbol.name)
 
     def _name_symbols(self, symbols: list[ObjectSymbol], caveats: Caveats) -> None:
-        """A name that can be written is kept, by a global symbol first. A descriptor follows its kernel."""
+        """Gives each symbol a unique name that source can spell.
+
+        If names clash, a global symbol keeps its own. A descriptor is renamed together with its kernel.
+        """
         symbols.sort(key=lambda each: not each.binding)
         chosen: dict[ObjectSymbol, str] = {}
         for symbol in symbols:

@@ -12,7 +12,7 @@ _RESERVES = "reserve_flat_scratch", "reserve_vcc"  # from the top of the block d
 
 
 def fitted(descriptor: Descriptor, code_object: CodeObject, kernel: Stretch | None) -> Descriptor:
-    """With directives that give the same bytes, and reserve no more than leaves room for the kernel's SGPRs."""
+    """The descriptor with fewer reserved SGPRs, if the kernel's code needs the room and the bytes stay the same."""
     if descriptor.sgprs is None or kernel is None or not descriptor.is_exact:
         return descriptor
     layout, used = code_object.descriptor_layout, _sgprs_used(code_object, kernel)

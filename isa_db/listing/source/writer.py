@@ -194,7 +194,10 @@ class _Writer:
             self._remarks[symbol] = [f"{caveat}; the nearest is:", *read.directives()]
 
     def _entry_point(self, symbol: ObjectSymbol, distance: int, inside: int) -> SectionOffset | None:
-        """Of a descriptor, whose field at `inside` holds `distance` once it is linked, and a relocation before."""
+        """Where a descriptor's kernel starts.
+
+        In a linked file, that is `distance` from the descriptor. Otherwise the relocation at `inside` gives it.
+        """
         section, offset = self._value.sections[symbol.section], symbol.offset + inside
         if self._value.is_linked:
             return self._places.at_address(section.address + symbol.offset + distance)
@@ -247,11 +250,12 @@ class _Writer:
                 yield f"\t{statements[offset]}"
 
     def _introduce(self, symbol: ObjectSymbol, section: ObjectSection, distance: int) -> Iterator[str]:
-        """`distance` is how far into the next statement it lies."""
+        """The lines that align and define a symbol, which lies `distance` bytes into the next statement."""
         is_label = symbol.type == SymbolType.NOTYPE and not symbol.binding
         if not is_label:
             yield ""
-        alignment = min(symbol.offset & -symbol.offset, section.alignment)  # what it has, which an edit must keep
+        # The symbol must keep its present alignment after an edit.
+        alignment = min(symbol.offset & -symbol.offset, section.alignment)
         is_kernel = alignment >= _KERNEL_ALIGNMENT and symbol in self._descriptor_of
         if not distance and alignment > 1 and (is_kernel or not section.is_code):
             yield f"\t.p2align {min(alignment, _KERNEL_ALIGNMENT).bit_length() - 1}"
@@ -276,7 +280,7 @@ class _Writer:
         return symbol in self._kernels and symbol in self._in_blocks
 
     def _symbols_without_section(self) -> Iterator[str]:
-        """They come last, where a name cannot change how an operand is read."""
+        """Declares these symbols. They go last, where a name cannot change how an operand is read."""
         symbols = [symbol for symbol in self._places.names if symbol.section < 0]
         if symbols:
             yield ""
