@@ -30,7 +30,7 @@ LLVM_MC = ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-filetype=obj"]
 OBJDUMP = ["llvm-objdump-22", "-d"]
 ONE_CORE = ["taskset", "-c", min(os.sched_getaffinity(0))]
 LARGE_CODE = 20_000_000
-WORKS = "query", "single", "listing", "kernels", "large", "encode", "macros", "check"
+WORKS = "query", "single", "listing", "kernels", "large", "encode", "macros", "check", "export"
 
 
 class Cost(NamedTuple):
@@ -147,6 +147,13 @@ class Benchmark:
         )
         race("check a kernel of 10,000 loops", long, "one of 1,000", short, 3)
 
+    def export(self) -> None:
+        if not self.options.earlier:
+            print("export: skipped, for want of --earlier")
+            return
+        arguments = ["export", "--gpu", "gfx1030"]
+        race("export gfx1030", [ISADB, *arguments], "that isadb", [self.options.earlier, *arguments], 3)
+
     @cached_property
     def _largest(self) -> Path:
         return self._write("largest.co", max(embedded(ROCSPARSE, "gfx1030"), key=len))
@@ -182,6 +189,7 @@ def main() -> None:
     parser.add_argument("--kernels", type=Path, metavar="FOLDER", help="different kernels for one GPU, as .o or .s")
     parser.add_argument("--gpu", default="gfx942", help="of the sources in that folder (default: %(default)s)")
     parser.add_argument("--macros", metavar="ARGUMENTS", help="a source file with its --mcpu, -I and --defsym")
+    parser.add_argument("--earlier", type=Path, metavar="ISADB", help="the program of an earlier release")
     options = parser.parse_args()
     if unknown := set(options.works).difference(WORKS):
         parser.error(f"no such work: {', '.join(sorted(unknown))}")
