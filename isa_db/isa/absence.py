@@ -99,7 +99,10 @@ def _changes_to(mode: GpuMode, configuration: Configuration) -> list[str]:
 def _failing_terms(
     catalog: Catalog, configuration: Configuration, entries: Sequence[Entry], gpus: tuple[str, ...]
 ) -> list[Clause]:
-    """Those of the record that comes nearest, preferring terms that hold on all of `gpus`, as a cause must."""
+    """The terms of predicates that keep the instruction off this GPU, from the record that comes nearest.
+
+    It prefers terms that hold on all of `gpus`, which have the instruction, since only those can be the cause.
+    """
     formulas, known = predicate_terms(catalog), processors(catalog)
     failing = []
     for predicate_set_id in sorted({entry.predicate_set_id or 0 for entry in entries} - {0}):

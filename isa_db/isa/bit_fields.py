@@ -77,7 +77,7 @@ def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration
 def _drawing(
     catalog: Catalog, drawing: int | None, mode_ids: tuple[int | None, ...]
 ) -> tuple[tuple[HardwareField, ...], dict[int, int]]:
-    """The fields, and by the index of each that is part of the opcode, the lowest of its bits there."""
+    """The fields, and a map from the index of each part of the opcode to its lowest bit within the opcode."""
     rows = catalog.rows(
         f"""SELECT mode_set_id, opcode_lsb, {", ".join(HardwareField._fields)} FROM drawing_member d
         JOIN bit_field y ON y.number = d.field AND y.table_set_id = d.table_set_id
@@ -106,7 +106,7 @@ def _ignored_fields(catalog: Catalog, mode_id: int | None) -> dict[str | None, s
 
 
 def common_fields(drawings: Iterable[Sequence[HardwareField]]) -> tuple[HardwareField, ...]:
-    """The first one's fields, with only those bits fixed that have one value in all."""
+    """The first drawing's fields, in which a bit stays fixed only if every drawing gives it the same value."""
     first, *others = drawings
     fields = list(first)
     for other in others:

@@ -86,9 +86,9 @@ def compiling_names(catalog: Catalog, configuration: Configuration) -> frozenset
 def builtins_giving(
     catalog: Catalog, mnemonic: str, extensions: Collection[str | None], configurations: Collection[Configuration]
 ) -> list[str]:
-    """The builtins and intrinsics that are there for the instruction, in one of these modes or, with none, in any.
+    """The builtins and intrinsics whose main instruction this is, in these modes or, if none is given, in any.
 
-    Those that give a DPP form count only if its extension is named.
+    One that gives a DPP form counts only if `extensions` names that form.
     """
     if configurations:
         columns = "builtin, extension, is_main"

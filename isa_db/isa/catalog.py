@@ -207,7 +207,7 @@ class Catalog:
 
     @per_catalog
     def _nearest_mode(self, processor: str, wave: int | None, true16: bool | None) -> int | None:
-        """For another source's configuration, in which None leaves the choice to the default."""
+        """This source's mode for another source's configuration. A `wave` or `true16` of None takes the default."""
         modes = (mode for mode in self._all_modes.values() if mode.processor in self.processors_named(processor))
         fitting = [mode for mode in modes if wave in (None, mode.wave) and true16 in (None, mode.true16)]
         return max(fitting, key=lambda mode: mode.is_default).id if fitting else None

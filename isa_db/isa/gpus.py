@@ -200,8 +200,10 @@ def gpu_names(table_set: TableSet) -> GpuNames:
 
 
 class _Formulas:
-    """A table set's predicates. One without a formula takes that of the default source's predicate of its name,
-    or of its name in another release.
+    """The formulas of a table set's predicates.
+
+    A predicate that has none borrows it from the default source's predicate of the same name, or of its name in another
+    release.
     """
 
     def __init__(self, table_set: TableSet) -> None:
@@ -302,7 +304,7 @@ def undecorated(name: str) -> str:
 
 
 def _keys(name: str) -> list[str]:
-    """Of the whole name, then without its maker, then without its series too. The last word always stays."""
+    """Keys to look a name up by: whole, without its maker, and without its series too. The last word always stays."""
     *words, last = name.lower().split(" ")
     if _BRAND_WORDS.isdisjoint(words):
         return [name_key(name)]
@@ -311,7 +313,7 @@ def _keys(name: str) -> list[str]:
 
 
 def _near_misses(table_set: TableSet, names: GpuNames, name: str) -> list[str]:
-    """A product with another number is most likely of another generation, however alike the two look."""
+    """The names that may be suggested. A product with another number is left out, as it is likely another chip."""
 
     def series_and_number(text: str) -> tuple[str, list[str]]:
         key = name_key("".join(word for word in text.lower().split() if word not in _MAKER_WORDS))

@@ -86,6 +86,6 @@ def search_words(catalog: Catalog, mnemonic: str) -> tuple[str, ...]:
 
 
 def release_with_record(catalog: Catalog, name: str) -> Catalog | None:
-    """An older release that stands behind the catalog, and has a record of this name which the catalog lacks."""
+    """The newest older release that has a record of this name, if the catalog itself lacks it."""
     having = [each for each in catalog.releases if with_names(each, [name])]
     return having[-1] if having and having[-1] is not catalog else None

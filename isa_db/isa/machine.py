@@ -170,7 +170,7 @@ class Machine:
         return [row[:3] for row in self.catalog.rows(select, mnemonic, self._id) if self._holds[row[3]]]
 
     def _is_offered(self, record: Entry) -> bool:
-        """A record that only lacks a feature stays, so that a rule can name the feature."""
+        """Whether to try the record. One that only lacks a feature is tried, so that the error can name that."""
         return self._verdicts.has(record) or any(fact.startswith(NEEDS) for fact in self.catalog.facts(record))
 
     def fullest_record(self, format_name: str) -> RealEntry | None:
@@ -235,7 +235,7 @@ class Machine:
 
     @cached_property
     def _may_be_here(self) -> str:
-        """Spares reading the other GPUs' records only to drop them."""
+        """An SQL condition that skips other GPUs' records, so that they are not read only to be dropped."""
         member = f"SELECT 1 FROM mode_set_member WHERE mode_set_id = r.mode_set_id AND mode_id = {self._mode_id}"
         return "1" if self.configuration.is_custom else f"EXISTS ({member})"
 

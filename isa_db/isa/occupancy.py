@@ -99,7 +99,7 @@ def find_occupancy(demand: Demand, limits: Mapping[str, int]) -> Occupancy:
 
 
 def _by_workgroups(demand: Demand, limits: Mapping[str, int]) -> int:
-    """With the largest workgroup that the kernel takes, unless smaller ones fill more slots."""
+    """The waves per SIMD that LDS and barriers allow, with the largest workgroup unless smaller ones fit more."""
     units = demand.compute_units
     simds = limits["simds_per_cu"] * units
     slots = limits["waves_per_simd"] * simds

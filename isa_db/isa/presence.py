@@ -35,7 +35,7 @@ class Verdicts:
 
     @cached_property
     def _every_id(self) -> frozenset[int]:
-        """With changed features few records share a verdict, and each statement is slow."""
+        """All the records that are present, in one query. With changed features, a query for each would be slow."""
         return frozenset(self._catalog.column(f"SELECT id FROM record r WHERE {self._condition.holds}"))
 
     @cached_property
@@ -140,10 +140,10 @@ def _by_modes(modes: str, configurations: Sequence[Configuration]) -> Condition:
 
 
 def _with_changed_features(configurations: list[Configuration]) -> str:
-    """The GPU's records whose predicates still hold, and those that a feature brings.
+    """SQL for the GPU's records whose predicates still hold, and for those that an added feature brings.
 
-    Of the latter, a generation takes its own encoding of a mnemonic where it has one. A record that only the decoder
-    uses has no predicates, and stays.
+    A feature brings another generation's record only if this generation has no record of that mnemonic. A record that
+    only the decoder uses has no predicates, so it stays.
     """
     places = [in_modes(_mode_ids(configurations))]
     if gained := configurations[0].gained_predicates:
@@ -164,7 +164,7 @@ def _mode_ids(configurations: Sequence[Configuration]) -> str:
 
 
 def _modes_clause(catalog: Catalog, choice: GpuChoice, plain: GpuChoice) -> str:
-    """A source without modes asks those of the one that lends it facts, which may have other names."""
+    """SQL for the chosen modes. A source without modes uses the bundled one's, whose GPUs may have other names."""
     names = list(choice.processors)
     if catalog.curated is not catalog:
         names += [lent for name in choice.processors for lent in sorted(catalog.curated.processors_named(name))]

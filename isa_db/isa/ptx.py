@@ -39,7 +39,7 @@ def _suffix_spellings(catalog: Catalog) -> dict[str | None, list[str]]:
 
 
 def _template(catalog: Catalog, entry: Entry) -> _Template:
-    """A record that prints a block of statements has only its mnemonic."""
+    """The spellings that a record prints. For one that prints a block of statements, that is only its mnemonic."""
     if not (entry.printed_name or "").startswith(entry.mnemonic or ""):
         return _fixed(entry.mnemonic or "")
     spellings = _suffix_spellings(catalog)

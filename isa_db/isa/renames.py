@@ -159,7 +159,7 @@ def _operation(pseudo: str, format_name: str | None) -> _Operation:
 
 
 def _plain_pseudo(name: str) -> str:
-    """The pseudo that LLVM copied for 16-bit registers, for the buffer format of GFX12, or to do without M0."""
+    """The name without the marks of LLVM's copies for 16-bit registers, for GFX12's buffers, and for no M0."""
     return name.replace("_t16", "").replace("_fake16", "").replace("_VBUFFER", "").removesuffix("_gfx9")
 
 

@@ -18,7 +18,7 @@ def other_targets(catalog: Catalog) -> list[Catalog]:
 
 
 def catalog_for(catalog: Catalog, target: str | None, names: Iterable[str]) -> Catalog:
-    """Unless a target was named: another one, if one of the names is a GPU or a dotted instruction only there."""
+    """The catalog to ask. If no target was named, a GPU or a PTX spelling that another target has chooses that."""
     strangers = [] if target else [name for name in names if not catalog.gpu_names.find(name)]
     for other in other_targets(catalog) if strangers else ():
         for name in strangers:
@@ -28,6 +28,6 @@ def catalog_for(catalog: Catalog, target: str | None, names: Iterable[str]) -> C
 
 
 def _is_plainly_ptx(catalog: Catalog, name: str) -> bool:
-    """A single word, such as `add`, may mean something else on another target."""
+    """Whether the name can only be PTX. A single word, such as `add`, may belong to another target."""
     written = read_ptx(catalog, name)
     return written is not None and (written.is_statement or "." in written.text)

@@ -97,7 +97,7 @@ class Viewpoint:
         return {each.keyword for each in classes if each.keyword and each.kind in ("flag", "token")}
 
     def _stand_in(self, entry: Entry, optional: list[Slot]) -> Entry:
-        """An image has hundreds of records whose registers are all that differs, and the first answers for them."""
+        """The record to ask in this one's place. An image's hundreds differ only in registers, so the first serves."""
         facts = self.catalog.facts(entry)
         if Fact.IMAGE not in facts:
             return entry

@@ -54,7 +54,7 @@ def read_comparison(question: Question) -> Reading | None:
 
 
 def _leave_out_the_comparing(question: Question) -> None:
-    """Before a number, "over" and "between" are about that."""
+    """Drops the words that only ask for a comparison. "Over" and "between" stay if a number follows."""
     question.leave_out("CHANGE", "VERSUS")
     pairs = zip(question.words, [*question.words[1:], question.words[-1]], strict=True)
     question.words = [word for word, after in pairs if not word.has("BASELINE", "BETWEEN") or after.has("NUMBER")]

@@ -61,7 +61,7 @@ class Aspects:
         return _change([("", old, new)])
 
     def _compare_ts_flags(self, *values: int) -> Change | None:
-        """Releases move the bits, so numbers cannot be compared with names."""
+        """None if only one side names its flags, since the bits move between releases."""
         tables = [{flag.bit: flag.name for flag in side.target_flags} for side in self._sides]
         if any(tables) and not all(tables):
             return None

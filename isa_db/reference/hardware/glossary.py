@@ -33,7 +33,7 @@ class HardwareGlossary:
         return [term for term in terms if term]
 
     def look_up_closely(self, name: str) -> Sequence[HardwareTerm]:
-        """For a name that is nothing else, so that it may be a field's. Raises if only other GPUs have it."""
+        """As `look_up`, but it also tries the name as a field's. Raises if only other GPUs have it."""
         found = self.look_up(name) or self._fields(name)
         if not found and self._gpu and (others := HardwareGlossary(self._catalog).look_up_closely(name)):
             raise self.absent(name, others[0])

@@ -131,7 +131,11 @@ def _samples(catalog: Catalog, entries: list[Entry]) -> Iterable[Entry]:
 
 
 def _in_mode(view: Viewpoint, entries: list[Entry]) -> list[Entry]:
-    """Where a mode has both true16 and fake16 records, those that it is meant for. A store's tfe only decodes."""
+    """The records to show in this mode.
+
+    Of true16 and fake16 twins it takes the one that the mode is meant for. It leaves out stores with tfe, which can be
+    decoded but not written.
+    """
     facts, wants_halves = view.catalog.facts, bool(view.configuration.true16)
     present = list(filter(view.has, entries))
     written = [entry for entry in present if Fact.STORES_WITH_TFE not in facts(entry)] or present

@@ -50,7 +50,10 @@ class Modifiers:
         return list(self.settings[name].entries)
 
     def take_bit(self, name: str, index: int, default: int = 0) -> int:
-        """An entry is taken once. It is 0 for whatever asks later, as a source does that shares it with the result."""
+        """Takes one entry of a list such as op_sel.
+
+        Only the first caller gets a set bit. So a source that shares its entry with the result gets 0.
+        """
         if not self.settings.is_given(name):
             return self.settings.entry(name, max(index, 0), default)
         return self._take(f"{name}[{index if index >= 0 else len(self.settings[name].entries) + index}]")
@@ -74,7 +77,7 @@ class Modifiers:
         return [f"{name}[{index}]" for index, bit in enumerate(self.settings[name].entries) if bit]
 
     def _take(self, entry: str) -> int:
-        """1 if it was left, and else 0."""
+        """Marks the entry as used. Returns 1 if it was still left over, and otherwise 0."""
         if entry not in self.left_over:
             return 0
         self.left_over.remove(entry)

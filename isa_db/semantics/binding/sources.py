@@ -121,7 +121,7 @@ def _of_matrix(context: Context, source: Source, position: int) -> Source:
 
 
 def _scales(context: Context, source: Source, operand: OperandValue) -> Source:
-    """Of what is no VGPR, one byte stands for every scale."""
+    """Binds a scale operand. If it is not a VGPR, a single byte may stand for every scale."""
     count = source.type.width // BYTE
     if _is_vector(source) or (source.register and not context.machine.has("gfx1250-insts")):
         return source

@@ -70,7 +70,7 @@ def _nan_wins(choose: Choose, a: Number, b: Number) -> Number:
 
 
 def _median(a: Number, b: Number, c: Number) -> Number:
-    """The larger of what is left without the first largest, where the two zeros count as equal."""
+    """Removes the first of the largest numbers, where -0 equals +0, and gives the larger of the other two."""
     numbers = [a, b, c]
     numbers.remove(max(numbers, key=lambda number: Real.of(number).value))
     return max(numbers, key=rank)

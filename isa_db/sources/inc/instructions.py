@@ -105,7 +105,7 @@ def _implicit_lists(columns: dict[str, str]) -> tuple[ListPart | None, ListPart 
 
 
 def _label(part: ListPart | None) -> str | None:
-    """A label stands for a whole list, so it is no name for a part of one."""
+    """The label of the shared list, if the part is the whole of that list."""
     if part and isinstance(part.key, str) and part.key != "nullptr" and part.start == 0 and part.stop == part.length:
         return part.key
     return None

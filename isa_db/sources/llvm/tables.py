@@ -76,9 +76,10 @@ def add_register_texts(raw: RawTarget, registers: list[Register]) -> list[Regist
 
 
 def settle_pointer_classes(raw: RawTarget, tables: Tables) -> None:
-    """Replaces each class that stands for one class in all the modes seen: by that, if it is as wide as a pointer.
+    """Resolves each class that stands for the same class in all the modes that were seen.
 
-    Some targets choose their 64-bit mode only in the code generator, so a narrower class is not to be believed.
+    It becomes unknown unless that class is as wide as a pointer, since some targets choose their 64-bit mode only in
+    the code generator.
     """
     (pointer_bits,) = raw.ask(["pointer"])
     bits = {each.name: each.bits for each in tables.register_classes}

@@ -33,7 +33,10 @@ def negated(cue: Word | None, node: Node) -> Node:
 
 
 def governed(head: Word, term: Word, cue: Word | None = None) -> Word | None:
-    """A verb, noun or unit with its object. It remembers both, for a neighbour that leaves one out."""
+    """The condition that a verb, noun or unit makes with its object.
+
+    The result remembers both words, so that a neighbouring phrase that lacks one can borrow it.
+    """
     term = term.readings.get("OBJECT", term)
     if not (node := head.value(term)):
         return None
@@ -45,7 +48,7 @@ def governed(head: Word, term: Word, cue: Word | None = None) -> Word | None:
 
 
 def sole(word: Word) -> Node | None:
-    """It has this value and no other. Of a range of GPUs, it is on no others."""
+    """The condition that this is the only value. For a range of GPUs, that no GPU outside it has the instruction."""
     node = word.value
     if not isinstance(node, Comparison) or node.is_negated or not FIELDS[node.field].sole_field:
         return None

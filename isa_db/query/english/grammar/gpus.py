@@ -28,7 +28,7 @@ def narrower(one: Word, other: Word) -> list[Word] | None:
     },
 )
 def beyond(gpu: Word, sign: Word) -> Node | None:
-    """A product keeps its name, since those after MI250 are not all with a higher number."""
+    """A range from a GPU. A product keeps its typed name, since a later product need not have a higher gfx number."""
     return Comparison("gpu", Operator(sign.value), gpu.readings["AS_TYPED"]) if gpu.has("AS_TYPED") else None
 
 

@@ -100,7 +100,7 @@ RULES.refuse(
     },
 )
 def never_both(one: Word, other: Word, joiner: Word | None = None) -> bool | None:
-    """No record is both at once. A joiner's meaning asks the database."""
+    """True if no record can meet both conditions. The value of a joiner is a function that asks the database."""
     if joiner:
         return (one.has("TYPE") == other.has("TYPE") and not joiner.value(one, other)) or None
     return _exclude_each_other(one, other) or None

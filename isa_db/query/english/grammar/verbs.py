@@ -34,7 +34,7 @@ RULES.drop({"(USE) (ASPECT) HAVE-PLURAL_VERB (VALUE)": "can I use a literal with
 
 @RULES.make("COND", {"(CANNOT) BE|USE* term=TERM": "VOP1 ops on gfx1100 that can't use DPP"})
 def as_form(term: Word) -> Node | None:
-    """What cannot be DPP is a mnemonic without that form, and not any record that has another."""
+    """Makes "cannot be DPP" ask for mnemonics that have no DPP form, rather than for records that are not DPP."""
     return with_field(term.readings.get("VALUE"), "encoding", "form")
 
 

@@ -18,7 +18,7 @@ _DPP_MARK = re.compile(r"_dpp8?(_w32|_w64)?(?=_gfx|_vi)")
 
 
 def sibling_name(record: Record) -> str:
-    """The record that the assembler knows, for one that it does not."""
+    """For a variant that the assembler does not know, the name of the record that it does know."""
     return _VARIANT_MARK.sub("", record.name).replace("_alt_gfx9", "_vi")
 
 

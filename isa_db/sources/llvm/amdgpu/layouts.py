@@ -135,7 +135,7 @@ class LayoutFinder:
         return f"encode {record.number} {self._question_tail(self._probed(record.operands or ()))}"
 
     def _probed_operands(self, operands: tuple[Operand, ...]) -> tuple[Operand, ...]:
-        """With only what probing needs to know of each class, so that more records give the same question."""
+        """The operands with their classes reduced to what probing needs, so that more records share a probe."""
 
         def kind(operand: Operand) -> str | None:
             if operand.register_class in self._classes_with_halves:

@@ -50,7 +50,10 @@ def read_only_data(object_file: bytes) -> bytes:
 
 
 def read_match_rows(constants: Mapping[str, bytes], row_start: str, record_count: int) -> list[RawRow]:
-    """`row_start` is the layout of a row before its classes. Their number is the one with which every row is valid."""
+    """Reads the match table. `row_start` is the layout of a row before its classes.
+
+    The number of classes in a row is not declared, so it takes the number that makes every row valid.
+    """
 
     def table(name: str) -> bytes:
         found = [data for symbol, data in constants.items() if symbol.endswith(f"{len(name)}{name}")]
