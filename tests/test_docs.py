@@ -85,3 +85,19 @@ def test_a_wrong_example_fails(isadb):
     run_console(isadb, '$ isadb sql "SELECT 1 AS a\n  UNION SELECT 2"\na\n...\n2\n')
     with pytest.raises(AssertionError):
         run_console(isadb, '$ isadb sql "SELECT 1 AS a"\na\n2\n')
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in ROOT / "README.md", ROOT / "data/README.md", *ROOT.glob("docs/*.md"):
+        prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+        for name, anchor in re.findall(r"""(?:\]\(|src=")(?!https:)([^)"#]*)#?([^)"]*)""", prose):
+            target = page.parent / name if name else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, name, anchor))
+    assert broken == []
