@@ -59,7 +59,10 @@ def _follow(formula: Formula, value: Any, operands: Sequence[Array], count: int)
 
 
 def _guesses(formula: Formula, first: Any, operands: Sequence[Array], count: int) -> Iterator[Array]:
-    """What each lane finds if the atomic changes nothing, replaces the value, or is one of the usual operations."""
+    """Guesses at the old value that each lane finds.
+
+    It tries an atomic that changes nothing, then one that replaces the value, and then the usual operations.
+    """
     unsigned, size = first.dtype, first.itemsize
     unchanged = np.full(count, first)
     yield unchanged

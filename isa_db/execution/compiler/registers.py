@@ -93,7 +93,7 @@ class RegisterNodes:
         self._writes.append(_Write(Waves.set_scalar, (_row_of(name), 0), array))
 
     def results(self) -> list[Deferred]:
-        """What the routine must work out, in order. A value that is still a view of a register is copied in time."""
+        """What the routine must work out, in order. A view of a register is copied before a write can change it."""
         writes = self._writes[:1] + [each._replace(value=self._detached(each.value)) for each in self._writes[1:]]
         inputs = [value for each in writes for value in (*each.place, each.value, *each.mask) if type(value) is Node]
         calls = [Node(each.function, (self.waves, *each.place, each.value, *each.mask)) for each in writes]  # type: ignore[arg-type]
