@@ -60,7 +60,7 @@ def _dtype(name: str) -> np.dtype[Any]:
     if name in _SMALL_FLOATS:
         import ml_dtypes
 
-        return np.dtype(getattr(ml_dtypes, _SMALL_FLOATS[name]))
+        return cast("np.dtype[Any]", np.dtype(getattr(ml_dtypes, _SMALL_FLOATS[name])))
     if name not in _NUMPY_TYPES:
         known = [*_NUMPY_TYPES, *_SMALL_FLOATS]
         raise IsadbError(f"there is no type {name[:20]!a}" + (did_you_mean(name, known) or f"; use {', '.join(known)}"))

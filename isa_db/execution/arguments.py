@@ -99,7 +99,7 @@ class Arguments:
         if argument.kind == _IN_LDS and not isinstance(given, np.generic):
             start = aligned(self._kernel.descriptor.lds if given is None else self.lds, _LDS_ALIGNMENT)
             self.lds = self.lds if given is None else start + given.nbytes
-            return (start % 256**argument.size).to_bytes(argument.size, "little")
+            return bytes((start % 256**argument.size).to_bytes(argument.size, "little"))
         if _size_of(given) == argument.size and not isinstance(given, np.generic):
             address = 0 if given is None else self._buffer(position, argument, given).base
             return address.to_bytes(_POINTER, "little")

@@ -15,11 +15,11 @@ class Barriers:
         self._is_open = np.zeros(groups * waves_per_group, bool)  # It has completed, and the wave has yet to pass.
         self.completions = np.zeros(groups, np.int64)
         self.has_opened = False  # since the scheduler last looked
-        self.last_firsts = np.zeros(0, bool)
+        self.last_firsts: Array = np.zeros(0, bool)
 
     def signal(self, waves: Array) -> Array:
         groups = waves // self._shape[1]
-        is_empty = ~self._signals.reshape(self._shape).any(axis=1)
+        is_empty = self._signals.reshape(self._shape).sum(axis=1) == 0
         self.last_firsts = is_empty[groups] & (np.diff(groups, prepend=-1) != 0)
         self._signals[waves] += 1
         self._complete()
@@ -34,7 +34,7 @@ class Barriers:
         """Which of these waiting waves go on."""
         passes = self._is_open[waves] | (self._shape[1] == 1)
         self._is_open[waves] = False
-        return passes  # type: ignore[no-any-return]
+        return passes
 
     def absent(self, wave: int) -> list[int]:
         """The waves of its workgroup, by their number in it, that the barrier is waiting for."""

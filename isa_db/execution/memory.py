@@ -226,7 +226,7 @@ class _Locator:
             if (is_foreign := offsets // (memory.scratch_size * self._waves.lanes) != own).any():
                 raise self._fault(lanes, is_foreign, f"outside its {memory.scratch_size:,} bytes of scratch")
         if self._request.use is not Use.LOAD and not region.data.flags.writeable:
-            raise self._fault(lanes, np.True_, f"of {region.name}, which is read-only")
+            raise self._fault(lanes, np.asarray(True), f"of {region.name}, which is read-only")
         yield Access(region, offsets, lanes, size)
 
     def _to_the_end(self, region: Region, offsets: Array, lanes: Array | None) -> Iterator[Access]:

@@ -3,6 +3,7 @@
 For a longer sweep than the tests make: python both_back_ends.py FIRST_SEED ROUNDS [GLOB OF MNEMONICS]
 """
 
+import itertools
 import random
 import re
 import sys
@@ -27,10 +28,20 @@ from isa_db.semantics.binding.mode import usual_mode_bits
 from isa_db.semantics.binding.operation import bind
 from isa_db.semantics.notation.types import FloatType
 from isa_db.semantics.wave.evaluation import evaluate
+from isa_db.semantics.wave.lanes import CROSSING_LANES
 
 # Those with waves of 32 lanes come first, since the interpreter's time goes by the lane.
 GPUS = "gfx1250 gfx1201 gfx1151 gfx1100 gfx1030 gfx1010 gfx950 gfx942 gfx90a gfx908 gfx906 gfx900 gfx803 gfx701 gfx600"
 ADDRESS, TIME, FILE_SIZE = 0x5000, 77, 256
+# The codec's examples of these have operands that their formulas do not cover.
+_OWN_LINES = {
+    "s_barrier_signal": ["s_barrier_signal -1"],
+    "s_barrier_signal_isfirst": ["s_barrier_signal_isfirst -1"],
+    "s_barrier_wait": ["s_barrier_wait -1"],
+    "s_sendmsg": ["s_sendmsg 3"],
+    "s_sendmsg_rtn_b32": ["s_sendmsg_rtn_b32 s0, 131"],
+    "s_sendmsg_rtn_b64": ["s_sendmsg_rtn_b64 s[0:1], 131"],
+}
 _MODE_SWITCHES = 0x8003F0  # the denormals, dx10_clamp, ieee and fp16_ovfl
 
 
@@ -79,11 +90,13 @@ class AnyMemory:
 
 
 def _words(chance, element, width, is_tame=False):
-    """A matrix gets tame floats, whose sums float64 holds exactly."""
+    """Tame values are those that no formula refuses, and whose sums in a matrix float64 holds exactly."""
     bits = 0
     for lsb in range(0, width, element.width):
         if is_tame and isinstance(element, FloatType):
             value = element.encode(chance.randint(-6, 6) or 1)
+        elif is_tame and element.name == "u32":
+            value = chance.choice([1, 4, 16])
         elif element.name in ("f16", "bf16", "f32", "f64") or element.name[1:].isdigit():
             value = edge_value(chance, element.name)
         else:
@@ -100,12 +113,16 @@ def _vector_row(name):
     return int(name[1:]) + FILE_SIZE * (name[0] == "a")
 
 
-def _fill(chance, operations, lanes):
+def _fill(chance, operations, lanes, is_quick, is_tame):
     """Gives each register a value, or one for each lane, that suits what the formula reads it as."""
     values = {"scc": chance.getrandbits(1), "m0": chance.choice([0, 1, 2, 3, 0xFFFF, chance.getrandbits(32)])}
     for half in ("lo", "hi"):
         values[f"vcc_{half}"] = chance.choice([0, chance.getrandbits(32), chance.getrandbits(32)])
         values[f"exec_{half}"] = chance.choice([2**32 - 1, chance.getrandbits(32) | chance.getrandbits(32)])
+    values["m0"] *= not is_tame
+    distinct = _few_lanes(operations[0]) or lanes if is_quick else lanes
+    if distinct < lanes:
+        values |= {"exec_lo": (2**distinct - 1) << chance.randrange(33 - distinct), "exec_hi": 0}
     for operation in operations:
         for source in operation.sources.values():
             register, is_matrix = source.register, bool(operation.layouts)
@@ -113,10 +130,8 @@ def _fill(chance, operations, lanes):
                 continue
             count = register.count + 3 * register.is_indexed
             names = register.parts or [f"{register.file}{register.first + index}" for index in range(count)]
-            draws = [
-                _words(chance, source.type.element, 32 * count, is_matrix)
-                for _ in range(lanes if register.file in ("v", "a") else 1)
-            ]
+            draws = [_words(chance, source.type.element, 32 * count, is_matrix or is_tame) for _ in range(distinct)]
+            draws = (draws * lanes)[: lanes if register.file in ("v", "a") else 1]
             if operation.mnemonic.startswith("v_s_"):  # Its source ought to be an SGPR, so the lanes must agree.
                 draws = draws[:1] * len(draws)
             if is_matrix and source.type.element.name in ("b32", "u8"):  # small floats of any type, and scales near 1
@@ -125,6 +140,16 @@ def _fill(chance, operations, lanes):
                 words = [draw >> 32 * index & 2**32 - 1 for draw in draws]
                 values.setdefault(name, words if len(words) > 1 else words[0])
     return values
+
+
+def _few_lanes(operation):
+    """How many are enough for a quick look, or None where all take part. Rounding needs the most."""
+    if operation.is_scalar or operation.dpp or not CROSSING_LANES.isdisjoint(operation.program.names):
+        return None
+    rounds = any(
+        isinstance(each.type.element, FloatType) and each.type.length < 3 for each in operation.destinations.values()
+    )
+    return 16 if rounds and operation.mnemonic.startswith("v_") else 3
 
 
 def _tame_bytes(chance, count, name):
@@ -194,7 +219,7 @@ def _apply(written, vectors, scalars):
         file[place] = int(file[place]) & ~(0xFFFF << shift) | word << shift if half else word
 
 
-def compare(codec, text, seed):
+def compare(codec, text, seed, is_quick):
     """Gives a description of the first difference, or None."""
     chance, machine = random.Random(f"{seed} {text}"), codec.machine
     try:
@@ -210,7 +235,7 @@ def compare(codec, text, seed):
     ]
     if operations[0].layouts and len(set(named)) < len(named):
         raise Unjudged("its matrices overlap, so their values cannot be tame")
-    values = _fill(chance, operations, codec.wave)
+    values = _fill(chance, operations, codec.wave, is_quick, is_tame=seed % 4 == 3)
     mode = usual_mode_bits(machine)
     if chance.random() < 0.5 and codec.generation not in ("GFX6", "GFX7", "GFX8"):
         mode = mode & ~_MODE_SWITCHES | chance.getrandbits(32) & _MODE_SWITCHES
@@ -264,7 +289,7 @@ def examples(database, every_matrix=True):
                 key = (key, mnemonic) if every_matrix else re.sub(r"\d+", "", formula.text)
             if key not in seen:
                 seen.add(key)
-                yield codec, mnemonic, _Lines(codec, names)
+                yield codec, mnemonic, _OWN_LINES.get(mnemonic) or _Lines(codec, names)
 
 
 class _Lines:
@@ -274,7 +299,18 @@ class _Lines:
         self._example, self._records = cache(codec.example), sorted(records, key=len)[:6]
 
     def __iter__(self):
-        return filter(None, map(self._example, self._records))
+        return map(_apart, filter(None, map(self._example, self._records)))
+
+
+def _apart(text):
+    """Moves the registers of a matrix instruction so that none overlap."""
+    firsts = itertools.count(0, 32)
+
+    def moved(found):
+        first = next(firsts)
+        return f"{found[1]}[{first}:{first + int(found[3]) - int(found[2])}]" if found[2] else f"{found[1]}{first}"
+
+    return re.sub(r"\b([va])(?:\[(\d+):(\d+)\]|\d+)", moved, text) if re.match(r"v_\w*(mfma|mma)", text) else text
 
 
 def codec_cases(database):
@@ -291,7 +327,7 @@ def sweep(cases, seeds, is_quick=False):
         judged, differences = 0, []
         for seed, text in ((seed, text) for seed in seeds for text in texts):
             try:
-                if difference := compare(codec, text, seed):
+                if difference := compare(codec, text, seed, is_quick):
                     differences.append(f"{codec.gpu} {text} (seed {seed}): {difference}")
             except Unjudged:
                 continue

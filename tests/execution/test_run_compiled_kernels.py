@@ -1,9 +1,14 @@
-"""Compiled kernels give the results of numpy, the host or a known answer, and the sanitizer accuses none of them."""
+"""Compiled kernels give the results of numpy, the host or a known answer, and the sanitizer accuses none of them.
+
+With `-n0 -s`, the run ends with the share of each GPU's formulas that they reached.
+"""
 
 import shutil
 import struct
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import opencl
@@ -15,6 +20,22 @@ from support import require_file, require_module, require_tool
 ROCRAND = "/usr/lib/x86_64-linux-gnu/librocrand.so.1"
 TRITON_GPUS = "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"
 TRITON_KERNELS = "axpy softmax layer_norm scan histogram matmul_f16 matmul_bf16 matmul_fp8 attention"
+
+
+@pytest.fixture(scope="module")
+def db(db):
+    """Notes the mnemonics that run."""
+    reached = defaultdict(set)
+
+    def run(*arguments, **options):
+        report = db.run(*arguments, **options, profile=True)
+        reached[report.gpu.partition(":")[0]].update(name for each in report.profile for name in each.mnemonics)
+        return report
+
+    yield SimpleNamespace(run=run)
+    for gpu, names in reached.items():
+        known = {name for (name,) in db.sql("SELECT mnemonic FROM formulas WHERE gpu = ?", [gpu])}
+        print(f"\n{gpu}: {len(known & names)} of {len(known)} formulas, {len(known & names) / len(known):.0%}", end="")
 
 
 @pytest.mark.filterwarnings("ignore:TRITON_DEFAULT_FP_FUSION")

@@ -103,7 +103,7 @@ def _unless_tiny(error: Array, *values: Array, is_zero: Array) -> Array:
 def _relative(size: Array, a: Enclosure) -> Array:
     """With room for how it may grow in a quotient or a root."""
     if size is NONE:
-        return size
+        return size  # type: ignore[no-any-return]
     ratio = size / np.abs(a.high)
     return np.where(size == 0, 0, np.where(ratio < 0.125, 2 * ratio, np.inf))
 

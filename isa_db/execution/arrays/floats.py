@@ -200,7 +200,7 @@ def _natively(value: Any, type_: FloatType) -> _Way | None:
     if isinstance(value, Expression) and value.name == enclosures.QUIETED:
         return _natively(value.arguments[0], type_)
     is_expression = isinstance(value, Expression)
-    function = _NATIVE.get(value.name) if is_expression else np.asarray
+    function: Callable[..., Array] | None = _NATIVE.get(value.name) if is_expression else np.asarray
     operands = value.arguments if is_expression else (value,)
     if function is None or len(operands) > 2:
         return None
@@ -311,8 +311,10 @@ class Rounding(NamedTuple):
             dtype = np.float32 if digits <= _SINGLE_DIGITS else np.float64
             left, right = _native(a, dtype), _native(b, dtype)
 
-            def way(leaves: Leaves) -> tuple[Array, Any]:
+            def natively(leaves: Leaves) -> tuple[Array, Any]:
                 return test(left(leaves), right(leaves)), np.False_
+
+            way: _Way = natively
         else:
             way = _comparing(test, *(_enclosing(each, _has_double(a, b)) for each in (a, b)))
         return integers.of_truth(_settled([a, b], [way], exact, self.wanted()))

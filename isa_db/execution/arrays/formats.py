@@ -56,7 +56,7 @@ def table(type_: FloatType, dtype: Any) -> Array:
         values[beyond] = _widened_nans(bits[beyond], type_)
     elif type_.specials is Specials.NEGATIVE_ZERO:
         values[sign_bit(type_)] = INVALID
-    return values.astype(dtype)
+    return np.asarray(values.astype(dtype))
 
 
 def _widened_nans(bits: Array, type_: FloatType) -> Array:

@@ -37,7 +37,7 @@ def cast(array: Array, dtype: Any) -> Array:
 
 
 def view(array: Array, dtype: Any) -> Array:
-    return array.view(dtype)
+    return array.view(dtype)  # type: ignore[no-any-return]
 
 
 def take(sequence: Any, index: int) -> Any:

@@ -132,7 +132,7 @@ def _ring(function: np.ufunc, a: Whole, b: Whole, least: int, greatest: int) -> 
     """For an operator whose low bits depend only on the low bits of its operands."""
 
     def make(width: int) -> Deferred:
-        neutral = {np.multiply: 1, np.bitwise_and: ones(width) if width else -1}.get(function, 0)
+        neutral = (ones(width) or -1) if function is np.bitwise_and else int(function is np.multiply)
         right = wrapped(b, width)
         if neutral and _is(right, 0):
             return right
@@ -360,7 +360,7 @@ def blend(condition: Array, a: Array, b: Array) -> Array:
     """As numpy's `where`, which is several times slower on conditions that follow no pattern."""
     if condition.size < _MANY or a.dtype == object:
         return np.where(condition, a, b)
-    return (a ^ b) * condition ^ b  # type: ignore[no-any-return]
+    return (a ^ b) * condition ^ b
 
 
 def least_of(a: Whole, b: Whole) -> Whole:
@@ -433,7 +433,7 @@ def popcount(a: Whole) -> Whole:
     size = absolute(a)
     words = range(0, bounds(size)[1].bit_length(), DOUBLE)
     counts = (call(np.bitwise_count, whole(field(size, lsb, DOUBLE))) for lsb in words)
-    return reduce(add, (of_array(count, 0, DOUBLE) for count in counts), 0)
+    return reduce(add, [0, *(of_array(count, 0, DOUBLE) for count in counts)])
 
 
 def bit_length(a: Whole) -> Whole:
@@ -445,7 +445,7 @@ def bit_length(a: Whole) -> Whole:
 
 
 def _exponent_of(words: Array) -> Array:
-    return np.frexp(words.astype(np.float64))[1]  # type: ignore[no-any-return]
+    return np.frexp(words.astype(np.float64))[1]
 
 
 def trailing_zeros(a: Whole) -> Whole:

@@ -133,7 +133,8 @@ def _operand(value: Deferred, operands: dict[Node, Deferred]) -> Node:
 
 
 def _detach(value: Deferred, old: Node, operands: dict[Node, Deferred], done: dict[Node, Node]) -> Deferred:
-    if value is old or (type(value) is not Node and not (isinstance(value, np.ndarray) and value.ndim)):
+    has_lanes = isinstance(value, np.ndarray) and value.ndim > 0
+    if value is old or (type(value) is not Node and not has_lanes):
         return value
     if not _needs(value, old, {}):
         return _operand(value, operands)

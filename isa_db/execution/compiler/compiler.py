@@ -52,7 +52,7 @@ class Compiler:
         self._codec = codec
         machine = codec.machine
         self._mode_fields = structure_fields(machine.catalog, machine.configuration, "mode")
-        self._float_modes = Memo(lambda mode: float_mode(machine, mode))
+        self._float_modes = Memo(partial(float_mode, machine))
         self.vgpr_msbs = Memo(self._vgpr_msb)
         self._calls: dict[tuple[bytes, int], Call] = {}
         self._variables: dict[object, list[str]] = {}  # by an instruction's shape
@@ -166,7 +166,9 @@ class _ByDescriptor:
         mask = sum(ones(width) << lsb for lsb, width in fields if width <= WIDEST_SETTING)
         self._position = registers.index(register)
         self._masks = np.frombuffer(mask.to_bytes(4 * register.count, "little"), np.uint32)[:, None]
-        self._routines = Memo(lambda bits: make(bits and int.from_bytes(bits, "little"))[0])
+        self._routines: Memo[bytes | None, Routine | None] = Memo(
+            lambda bits: make(int.from_bytes(bits, "little") if bits else None)[0]
+        )
 
     def __call__(self, waves: Waves, *arguments: Any) -> None:
         first = arguments[self._position]

@@ -41,7 +41,9 @@ def _gather(values: Array, sources: Array) -> Array:
     waves, lanes = values.shape
     if sources.ndim < 2 or len(sources) == 1:
         return values.take(np.ravel(sources), axis=1, mode="wrap")
-    return values.take((sources & (lanes - 1)).astype(np.intp) + np.arange(0, waves * lanes, lanes)[:, None])
+    return np.asarray(
+        values.take((sources & (lanes - 1)).astype(np.intp) + np.arange(0, waves * lanes, lanes)[:, None])
+    )
 
 
 def to_lane(waves: Deferred, value: Value, lane: Whole, active: Deferred) -> Value:

@@ -96,7 +96,7 @@ class WaveTracer(Tracer):
         count: ast.expr | None = None,
         where: ast.expr | None = None,
     ) -> Value:
-        element, length, numbers = self._type(type_), integer(self.value(count)) if count else 1, []
+        element, length, numbers = self._type(type_), integer(self.value(count)) if count else 1, list[Value]()
         request = self._request(Use.LOAD, space, element.width * length)
         places = self._places(address, where)
         if masks := self._masks_of_neighbours(places, request):

@@ -124,14 +124,14 @@ class Tracer(Interpreter):
             case "sum", [terms]:
                 return reduce(partial(arithmetic.apply, ast.Add), self._terms(terms) or [0])
             case "any", [terms]:
-                return reduce(integers.bit_or, map(arithmetic.truth, self._terms(terms)), 0)
-            case "unpack", [words, type_, count]:
-                kind: Value = self._argument(type_)
+                return reduce(integers.bit_or, [0, *map(arithmetic.truth, self._terms(terms))])
+            case "unpack", [words, element, count]:
+                kind: Value = self._argument(element)
                 return Packed(list(map(whole_number, self._list(words))), kind, integer(self.value(count)))
         if name not in OF_NUMBERS and not scalar_type(name):
             return super()._evaluate(ast.Call(ast.Name(name), arguments, []))
         first, *rest = map(self._argument, arguments)
-        type_ = rest[-1] if name in _ROUNDING else scalar_type(name)
+        type_: Value = rest[-1] if name in _ROUNDING else scalar_type(name)
         if isinstance(type_, FloatType) and self._mode.saturates(type_):
             first = each(lambda number: arithmetic.limit(number, type_, self._mode, self._conventions), first)
         if name in OF_NUMBERS:

@@ -152,7 +152,7 @@ class Arithmetic:
 
     def apply(self, name: object, *arguments: Value) -> Value:
         """An operator by its class in `ast`, or a function by its name."""
-        exact = OPERATORS[name] if isinstance(name, type) else OF_NUMBERS[str(name)]
+        exact: Callable[..., Any] = OPERATORS[name] if isinstance(name, type) else OF_NUMBERS[str(name)]
         if not any(map(is_pending, arguments)):
             return exact(*arguments)
         first, last = arguments[0], arguments[-1]

@@ -57,7 +57,7 @@ class StandIns:
 
     def of(self, operation: Operation) -> dict[str, Integer]:
         """By the names in its formula."""
-        found = {}
+        found: dict[str, Integer] = {}
         for operand, node in zip(self._operands, self.parameters, strict=True):
             if operand.kind in (OperandKind.CONSTANT, OperandKind.LITERAL):
                 found |= {source.name: integers.of_bits(node, WORD) for source in _sources_of(operand, operation)}

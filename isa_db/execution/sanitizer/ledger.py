@@ -17,4 +17,4 @@ class Ledger:
         """A row of indexes for each lane. Ask before taking `pages`, which this may replace."""
         if self.grain > 1 and (access.size | int(np.bitwise_or.reduce(access.offsets))) % self.grain:
             self.pages, self.grain = [page.repeat(self.grain) for page in self.pages], 1
-        return (access.offsets // self.grain)[:, None] + np.arange(access.size // self.grain)
+        return np.asarray((access.offsets // self.grain)[:, None] + np.arange(access.size // self.grain))

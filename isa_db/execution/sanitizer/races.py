@@ -80,7 +80,7 @@ class Races(Observer):
             complain(after_write & (written & _AGREED == 0), written, "writes")
             self._note(readers, entries, mine, read, self._is_unordered(read, own))
             return
-        changes, marks = np.True_, _ATOMIC
+        changes, marks = np.asarray(True), _ATOMIC
         if rows is None:
             after_write &= written & _ATOMIC == 0
         else:

@@ -119,7 +119,7 @@ class Waits(Observer):
     def _plan(self, step: Step) -> _Plan:
         instruction, footprint = step.instruction, self._footprints[step]
         reads, writes = ({2 * row + half for row in rows for half in (0, 1)} for rows in footprint)
-        waits, queues = [], []
+        waits, queues = [], list[tuple[WaitCounter, str | None, Guard]]()
         if fields := self._counters.wait_fields.get(instruction.mnemonic or ""):
             values = {operand.name: operand.value for operand in instruction.operands}
             waits = [(field.counter, field.bits.get(values.get(field.operand or "", 0))) for field in fields]
