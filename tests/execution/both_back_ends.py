@@ -313,12 +313,13 @@ def _apart(text):
     return re.sub(r"\b([va])(?:\[(\d+):(\d+)\]|\d+)", moved, text) if re.match(r"v_\w*(mfma|mma)", text) else text
 
 
-def codec_cases(database):
+def codec_cases(database, gpus=None):
     """The lines of the codec's tests, which have operands and modifiers of every kind."""
     codecs = cache(database.codec)
     for line in (Path(__file__).parents[1] / "codec" / "cases.tsv").read_text().splitlines():
         gpu, features, text, *_ = line.split("\t")
-        yield codecs(gpu, features or None), text.split()[0], [text]
+        if gpus is None or gpu in gpus:
+            yield codecs(gpu, features or None), text.split()[0], [text]
 
 
 def sweep(cases, seeds, is_quick=False):

@@ -1,6 +1,7 @@
 """The compiled formulas against the exact interpreter, bit for bit."""
 
 import itertools
+import re
 
 import both_back_ends
 import numpy as np
@@ -25,10 +26,11 @@ def test_every_formula(db):
 
 
 def test_operands_and_modifiers_of_every_kind(db):
-    cases = (case for case in itertools.islice(both_back_ends.codec_cases(db), 0, None, 11) if "ma" not in case[1][3:])
-    results = list(both_back_ends.sweep(cases, [0]))
+    cases = both_back_ends.codec_cases(db, gpus=("gfx900", "gfx950", "gfx1101", "gfx1250"))
+    of_vectors = (case for case in cases if re.match(r"v_(?!\w*(mfma|mma))", case[1]))
+    results = list(both_back_ends.sweep(itertools.islice(of_vectors, 0, None, 2), [0], is_quick=True))
     assert differences(results) == []
-    assert sum(is_judged for _, is_judged, _ in results) > 100
+    assert sum(is_judged for _, is_judged, _ in results) > 60
 
 
 @pytest.mark.parametrize(

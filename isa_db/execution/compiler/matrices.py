@@ -84,9 +84,10 @@ def _stack(waves: Waves, parts: Sequence[Array]) -> Array:
 
 
 def _from_words(waves: Waves, type_: ScalarType, indexes: Array, *words: Array) -> Array:
-    kind = "i" if not isinstance(type_, FloatType) and type_.is_signed else "u"
+    is_native = not isinstance(type_, FloatType) or type_.name in (formats.F16.name, formats.F32.name)
+    kind = "f" if is_native and isinstance(type_, FloatType) else "i" if is_native and type_.is_signed else "u"
     bits = _stack(waves, words).view(f"{kind}{type_.width // 8}").take(indexes, axis=1)
-    return formats.decode(bits, type_) if isinstance(type_, FloatType) else bits.astype(np.float64)
+    return formats.decode(bits, type_) if isinstance(type_, FloatType) and not is_native else bits.astype(np.float64)
 
 
 def _from_doubles(waves: Waves, indexes: Array, *bits: Array) -> Array:
