@@ -56,8 +56,10 @@ constant uint primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
 constant uint squares[] = {0, 1, 4, 9, 16, 25, 36, 49};
 constant uint *global tables[] = {primes, squares};
 
-__attribute__((noinline)) static uint fibonacci(uint n) {
-    private uint *row = __builtin_alloca(4 * (n + 2));
+#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+static uint twice(uint n) { return 2 * n; }
+static uint fibonacci(uint n) {
+    uint row[6];
     for (uint i = 0; i <= n; i++) row[i] = i < 2 ? i : row[i - 1] + row[i - 2];
     return row[n];
 }
@@ -68,7 +70,7 @@ kernel void pointers(global uint *out) {
     uint own[3] = {1, 2, 3}, i = GLOBAL_ID;
     shared[LOCAL_ID] = 0;
     uint *choices[] = {own + i % 2, shared + LOCAL_ID, out + i};
-    add_to(choices[i % 3], tables[i / 8 % 2][i % 8] + fibonacci(i % 6));
+    add_to(choices[i % 3], tables[i / 8 % 2][i % 8] + (i % 4 ? &fibonacci : &twice)(i % 6));
     out[i] += own[0] + own[1] + own[2] + shared[LOCAL_ID];
 }
 

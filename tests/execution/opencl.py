@@ -7,7 +7,7 @@ from pathlib import Path
 CLANG = "clang-22"
 # A name that ends in /64 asks for waves of 64 lanes.
 GPUS = "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1100/64", "gfx1201", "gfx1250"
-_COMMON = "-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-ffp-contract=off", "-w"
+_COMMON = "-x", "cl", "-cl-std=CL2.0", "-cl-no-stdinc", "-ffp-contract=off", "-fno-strict-aliasing", "-w"
 _AS_THE_HOST = "-cl-fp32-correctly-rounded-divide-sqrt", "-Xclang", "-fdenormal-fp-math-f32=ieee,ieee"
 
 

@@ -37,7 +37,8 @@ def pointers(launch, random):
     out, i = np.zeros(70, u32), np.arange(70)
     launch(1, 70, out)
     tables = np.array([[2, 3, 5, 7, 11, 13, 17, 19], np.arange(8) ** 2])
-    assert np.array_equal(out, 6 + tables[i // 8 % 2, i % 8] + np.array([0, 1, 1, 2, 3, 5])[i % 6])
+    called = np.where(i % 4, np.array([0, 1, 1, 2, 3, 5])[i % 6], 2 * (i % 6))
+    assert np.array_equal(out, 6 + tables[i // 8 % 2, i % 8] + called)
 
 
 def values(launch, random):

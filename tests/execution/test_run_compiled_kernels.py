@@ -68,7 +68,7 @@ def test_opencl(db, features, gpu, level):
             opencl_cases.check(db, name, features(gpu, level), sanitize=is_turn)
 
 
-@pytest.mark.parametrize(("seed", "gpu"), enumerate(opencl.GPUS))
+@pytest.mark.parametrize(("seed", "gpu"), list(enumerate(opencl.GPUS)))
 def test_a_random_kernel_gives_what_the_host_does(db, tmp_path, seed, gpu):
     require_tool(opencl.CLANG)
     kernel = random_kernels.RandomKernel(seed, tmp_path, statements=4)
