@@ -82,7 +82,7 @@ def command(
         return
     print(_title(layouts[0].instruction, layouts[0].wave))
     for before, layout in zip([None, *layouts], layouts, strict=False):
-        print(f"\n{_heading(layout)}")
+        print(f"\n{layout.description()}")
         if before and before.rule.matrix is Matrix.C and before.rule[1:] == layout.rule[1:]:
             print("  laid out as C is")
             continue
@@ -107,18 +107,6 @@ def _title(instruction: MatrixInstruction, wave: int) -> str:
         narrow = f" ({instruction.narrow_cycles} if neither input has 8 bits)" if instruction.narrow_cycles else ""
         parts += [f"{instruction.cycles} cycles{narrow}", f"{instruction.operations_per_cycle} operations per cycle"]
     return f"{instruction.mnemonic}: {', '.join(parts)}"
-
-
-def _heading(layout: MatrixLayout) -> str:
-    rule = layout.rule
-    rows, columns = layout.instruction.size_of(rule.matrix)
-    registers = "1 register" if layout.registers == 1 else f"{layout.registers} registers"
-    if rule.matrix is Matrix.INDEX:
-        return f"index: two 2-bit positions for every four columns of A, in {registers}"
-    heading = f"{rule.matrix}: {rows}x{columns} {rule.type}, in {registers}"
-    if layout.instruction.is_sparse and rule.matrix is Matrix.A:
-        return f"{heading}; a place holds the two stored elements of four columns"
-    return f"{heading}; {layout.copies} copies, which must be equal" if layout.copies > 1 else heading
 
 
 def _draw(layout: MatrixLayout) -> None:

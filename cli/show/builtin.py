@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from isa_db.reference.builtins import BuiltinTerm, Outcome
+from isa_db.reference.builtins import BuiltinTerm, code_text
 
 from ..text import bold, heading, labelled, paragraph, some
 
@@ -21,7 +21,7 @@ def print_builtin(term: BuiltinTerm, shorten_gpus: Callable[[list[str]], str]) -
         gpus = [] if outcome["gpus"] == term.gpus else [f"on {shorten_gpus(outcome['gpus'])}"]
         wave = [f"in wave{outcome['wave']}"] if outcome["wave"] else []
         conditions = [f"with {' or '.join(outcome['conditions'])}"] if outcome["conditions"] else []
-        paragraph(", ".join([_code(outcome), *conditions, *gpus, *wave]), indent=2, hang=4)
+        paragraph(", ".join([code_text(outcome), *conditions, *gpus, *wave]), indent=2, hang=4)
 
 
 def _facts(term: BuiltinTerm, shorten_gpus: Callable[[list[str]], str]) -> Iterator[tuple[str, str]]:
@@ -34,17 +34,3 @@ def _facts(term: BuiltinTerm, shorten_gpus: Callable[[list[str]], str]) -> Itera
     for label, names in (("Intrinsic", term.intrinsics), ("Builtins", term.builtins)):
         if names:
             yield label, some(names, _LISTED)
-
-
-def _code(outcome: Outcome) -> str:
-    main, every = outcome["main"], outcome["instructions"]
-    if not every:
-        return "no instruction, but for moves and waits"
-    if main == every:
-        return every[0] if len(every) == 1 else f"a sequence of {' '.join(every)}"
-    others = " ".join(each for each in every if each not in main)
-    return (
-        f"{' and '.join(main)}, in a sequence with {others}"
-        if main
-        else f"{'a sequence of ' * bool(every[1:])}{others}"
-    )

@@ -5,15 +5,14 @@ from itertools import groupby
 
 from isa_db.reference.hardware.glossary import HardwareTerm
 from isa_db.reference.hardware.limits import LimitTerm
-from isa_db.reference.hardware.modifiers import PAIRING, EffectLine, ModifierTerm
-from isa_db.reference.hardware.structures import FieldLine, StructureTerm
+from isa_db.reference.hardware.modifiers import ModifierTerm
+from isa_db.reference.hardware.structures import FieldLine, StructureTerm, field_pieces
 
 from ..bits import bit_range, draw_bits
 from ..text import bold, glued, heading, labelled, page_width, paragraph, some
 
 _LISTED_VALUES = 16
 _LISTED_MNEMONICS = 3
-_WRITERS = {"shader": "a shader may write it", "trap handler": "the trap handler may write it", "none": "read-only"}
 
 _Shorten = Callable[[list[str]], str]
 _Rows = Iterator[tuple[str, str]]
@@ -38,16 +37,16 @@ def _print_structure(term: StructureTerm, only_on: _Shorten) -> None:
     is_whole = term.kind != "field"
     if is_whole:
         paragraph(term.meaning)
-        number = f"hwreg number {' or '.join(map(str, term.numbers))}" if term.numbers else f"{term.bits // 32} SGPRs"
-        writer = [_WRITERS[term.writers[0]]] if len(term.writers) == 1 else []
-        paragraph(f"{'; '.join([' or '.join(term.other_names), number, *writer])}.")
+        paragraph(term.identity())
     print()
     if not term.fields:
         paragraph("Its fields are unknown: no manual gives them.")
         return
     is_one_layout = not any(only_on(line["gpus"]) for line in term.fields)
     if is_whole and is_one_layout:
-        drawing = draw_bits(_boxes(term), page_width()).splitlines()
+        drawing = draw_bits(
+            ((name or "-", lsb, width, "") for name, lsb, width in term.runs()), page_width()
+        ).splitlines()
         print(*(line for line in drawing if line.strip("│| ")), sep="\n", end="\n\n")
     labelled(_field_rows(term, only_on, lists_values=is_one_layout or not is_whole))
     if is_whole:
@@ -56,27 +55,13 @@ def _print_structure(term: StructureTerm, only_on: _Shorten) -> None:
         paragraph(f"{hint}`isadb decode --as {term.name}` takes real words apart.")
 
 
-def _pieces(line: FieldLine) -> list[tuple[int, int]]:
-    high = [(line["high_lsb"], line["high_width"])] if line["high_lsb"] and line["high_width"] else []
-    return [*high, (line["lsb"], line["width"])]
-
-
-def _boxes(term: StructureTerm) -> Iterator[tuple[str, int, int, str]]:
-    owners = {
-        bit: line["name"] for line in term.fields for lsb, width in _pieces(line) for bit in range(lsb, lsb + width)
-    }
-    for name, run in groupby(range(term.bits), owners.get):
-        bits = list(run)
-        yield name or "-", bits[0], len(bits), ""
-
-
 def _field_rows(term: StructureTerm, only_on: _Shorten, lists_values: bool) -> _Rows:
     listed: dict[str, str] = {}
     for name, group in groupby(term.fields, lambda line: line["name"]):
         lines = list(group)
         places: dict[str, list[str]] = {}
         for line in lines:
-            place = ",".join(bit_range(*piece) for piece in _pieces(line))
+            place = ",".join(bit_range(*piece) for piece in field_pieces(line))
             places.setdefault(place, []).extend(line["gpus"])
         where = ", ".join(place + only_on(gpus) for place, gpus in places.items())
         yield name, f"{where}. {max(lines, key=lambda line: len(line['gpus']))['meaning']}"
@@ -98,23 +83,11 @@ def _print_modifier(term: ModifierTerm, only_on: _Shorten) -> None:
     print()
     if term.description:
         paragraph(f"{term.description.capitalize()}.")
-    labelled((_effect_label(term, line), line["effect"] + only_on(line["gpus"])) for line in term.effects)
+    labelled((term.label(line), line["effect"] + only_on(line["gpus"])) for line in term.effects)
     if term.special_meanings:
         heading("On some instructions it means something else")
         for line in term.special_meanings:
             paragraph(f"{some(line['mnemonics'], _LISTED_MNEMONICS)}: {line['meaning']}", indent=2, hang=2)
-
-
-def _effect_label(term: ModifierTerm, line: EffectLine) -> str:
-    kinds = " ".join(line["kinds"]).replace("vmem", "vector").replace("smem", "scalar").replace("_", " ")
-    if line["modifier"] == PAIRING:
-        return "X :: Y"
-    if line["symbol"]:
-        written = f"{line['modifier']}:{line['symbol']}" if line["symbol"].isdigit() else line["symbol"]
-        return f"{written}, scalar" if "smem" in line["kinds"] else written
-    if line["modifier"] == term.name and kinds:
-        return kinds
-    return f"{line['modifier']}, {kinds}" if kinds else line["modifier"]
 
 
 def _limit_rows(term: LimitTerm, only_on: _Shorten) -> _Rows:

@@ -78,6 +78,21 @@ def builtin_term(catalog: Catalog, gpu: Presence | None, text: str) -> BuiltinTe
     )
 
 
+def code_text(outcome: Outcome) -> str:
+    """Its instructions, in words."""
+    main, every = outcome["main"], outcome["instructions"]
+    if not every:
+        return "no instruction, but for moves and waits"
+    if main == every:
+        return every[0] if len(every) == 1 else f"a sequence of {' '.join(every)}"
+    others = " ".join(each for each in every if each not in main)
+    return (
+        f"{' and '.join(main)}, in a sequence with {others}"
+        if main
+        else f"{'a sequence of ' * bool(every[1:])}{others}"
+    )
+
+
 def _each_wave(catalog: Catalog, gpu: Presence | None) -> list[Configuration]:
     presences = [gpu] if gpu else [Presence(catalog, name) for name in processors(catalog)]
     return list({(mode.processor, mode.wave): mode for each in presences for mode in each.configurations}.values())

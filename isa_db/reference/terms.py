@@ -162,6 +162,10 @@ class Glossary:
         return [{"name": rule.name, "place": rule.place, "meaning": rule.meaning} for rule in shared]
 
     def operand_class(self, name: str) -> ClassTerm:
+        return self.admitted_by(name)._replace(instructions=self._instructions("operand", name))
+
+    def admitted_by(self, name: str) -> ClassTerm:
+        """An operand class without its instructions, which take far longer to find."""
         catalog = self._catalog
         admitted = catalog.assembler_classes.get(name, catalog.assembler_classes[None])
         own = name if name in definitions.register_class_bits(catalog) else None
@@ -179,7 +183,7 @@ class Glossary:
             value_type=admitted.value_type,
             constants=admitted.constants,
             modifiers=admitted.modifiers,
-            instructions=self._instructions("operand", name),
+            instructions=[],
         )
 
     def _predicate(self, name: str) -> PredicateTerm:

@@ -49,6 +49,21 @@ class MatrixLayout:
     def why_unknown(self) -> str:
         return f"the layout of {self.rule.matrix} in {self.instruction.mnemonic} is unknown: {self.rule.origin}"
 
+    def description(self) -> str:
+        rule = self.rule
+        rows, columns = self.instruction.size_of(rule.matrix)
+        registers = "1 register" if self.registers == 1 else f"{self.registers} registers"
+        if rule.matrix is Matrix.INDEX:
+            return f"index: two 2-bit positions for every four columns of A, in {registers}"
+        notes = [f"{rule.matrix}: {rows}x{columns} {rule.type}, in {registers}"]
+        if self.instruction.is_sparse and rule.matrix is Matrix.A:
+            notes.append("a place holds the two stored elements of four columns")
+        elif self.copies > 1:
+            notes.append(f"{self.copies} copies, which must be equal")
+        if rule.stride < REGISTER_BITS and REGISTER_BITS % rule.stride:
+            notes.append("an element may run on into the next register")
+        return "; ".join(notes)
+
     @property
     def registers(self) -> int:
         slots = 1 << len(self._bits(self.rule.slot_bits))

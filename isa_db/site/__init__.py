@@ -19,9 +19,7 @@ def write_site(
 ) -> int:
     """`gpus` has those wanted of each target, or none for all. Returns the number of pages."""
     homes: dict[str, str] = {}
-    targets = [
-        target for catalog, own in gpus.items() if (target := TargetSite(catalog, own, globs, homes)).instructions
-    ]
+    targets = [target for catalog, own in gpus.items() if (target := TargetSite(catalog, own, globs, homes)).has_pages]
     if not targets:
         raise IsadbError(
             f"no mnemonic matches {' or '.join(globs) or '*'}{' on these GPUs' if any(gpus.values()) else ''}"
@@ -34,11 +32,12 @@ def write_site(
             folder.write(file.name, file.read_text(encoding="utf-8"))
         results = run([job for _, job in jobs])
         for number, ((target, _), made) in enumerate(zip(jobs, results, strict=True), 1):
-            entries[target].append(made.entry)
+            entries[target] += made.entries
             for name, text in made.files:
                 folder.write(name, text)
             if progress:
                 progress(target.name, number / len(jobs))
-        for name, text in (file for target in targets for file in target.lists(entries[target])):
+        found = [each for target in targets for each in target.searched(entries[target])]
+        for name, text in (file for target in targets for file in target.lists(entries[target], found)):
             folder.write(name, text)
         return sum(name.endswith(".html") for name in folder.written)

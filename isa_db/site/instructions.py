@@ -1,37 +1,33 @@
-"""A mnemonic's pages on all GPUs, merged: each part is written once for the GPUs on which it is the same."""
+"""A mnemonic's page, for all GPUs."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 from isa_db.isa.catalog import Catalog
+from isa_db.isa.facts import Fact
 from isa_db.isa.hazards import Role
 from isa_db.isa.lookup import search_words
-from isa_db.isa.replacements import replacement_of
+from isa_db.reference.explanation import LEADING
 from isa_db.reference.finding import Found
+from isa_db.reference.hardware.lane_samples import instruction_maps
 from isa_db.reference.page import Page, Pages
-from isa_db.reference.viewpoint import Viewpoint
+from isa_db.reference.page.instead import StandIns
+from isa_db.reference.viewpoint import Viewpoint, mode_text, usual_gpu
+from isa_db.site.blocks import Block, merge
 from isa_db.site.lanes import drawings
 from isa_db.site.lineup import GpuGroup, Lineup
+from isa_db.site.search import Listing, Meaning
 
 
-class Block(NamedTuple):
-    groups: tuple[int, ...]  # the numbers of the GPU groups on which it shows
-    label: str
-    value: Any
-
-
-class Listing(NamedTuple):
-    """A mnemonic on the front page."""
-
-    name: str
-    summary: str
-    keywords: str  # its aliases, its summaries on other GPUs, and other words for it
-    facets: dict[int | None, frozenset[tuple[str, str]]]  # on each GPU group: ("format", "VOP2"), ("type", "f32")
+class ModeNote(NamedTuple):
+    text: str  # "wave32 true16"
+    is_default: bool
+    true16: bool | None  # None where its operands are written alike in true16 and fake16 mode
 
 
 class MergedPage(NamedTuple):
-    main: Page  # on the GPU that is shown until another is chosen
+    main: Page
+    usual: int | None  # the group that is shown until a GPU is chosen
     parts: dict[str, list[Block]]
     listing: Listing
 
@@ -43,43 +39,46 @@ class _Seen(NamedTuple):
     page: Page
 
 
-def merged_page(catalog: Catalog, lineup: Lineup, found: Found, usual_gpu: str | None) -> MergedPage:
-    pages = Pages(catalog, found)
-    having = {group.number: views for group in lineup.groups if (views := _views(group, found))}
-    if any(entry.layout_id for entry in found.entries) and having:
-        seen = [
-            _Seen(number, view.configuration.wave if len(views) > 1 else None, view, pages.on(view))
-            for number, views in having.items()
-            for view in views
-        ]
-    else:
-        seen = [_Seen(None, None, None, pages.on(None))]
-    usual = lineup.group_of.get(usual_gpu or "")
-    main = next((each.page for each in seen if usual and each.group == usual.number), seen[-1].page)
+def merged_page(catalog: Catalog, lineup: Lineup, found: Found) -> MergedPage:
+    seen = _on_each_group(catalog, lineup, found)
+    usual = lineup.group_of.get(usual_gpu(catalog, found.entries) or "")
+    main = next((each for each in seen if usual and each.group == usual.number), seen[-1])
     readers: dict[str, Callable[[_Seen], Hashable]] = {
+        "mode": lambda each: _mode(lineup, found, each),
         "summary": lambda each: each.page.explanation.summary,
-        "explanation": lambda each: each.page.explanation.paragraphs(),
+        "behaviour": lambda each: _paragraphs(each.page, are_leading=True),
         "syntax": lambda each: _syntax(each.page),
+        "facts": lambda each: _paragraphs(each.page, are_leading=False),
+        "matrices": lambda each: each.view and drawings(each.view, each.page.explanation.matrix),
+        "briefs": lambda each: tuple(
+            {line.rule: line.brief for line in each.page.explanation.hazards if line.brief}.items()
+        ),
         "bits": lambda each: _bits(each.page),
-        "lanes": lambda each: each.view and drawings(each.view, each.page.explanation.matrix),
-        "details": lambda each: _details(each.page),
         "history": lambda each: each.page.history,
+        "details": lambda each: _details(each.page),
     }
     parts = {
-        name: _merge(lineup, ((each.group, each.wave, read(each)) for each in seen)) for name, read in readers.items()
+        name: merge(lineup, ((each.group, each.wave, read(each)) for each in seen)) for name, read in readers.items()
     }
     for role in Role:
-        lines = (
-            (each.group, None, line) for each in seen for line in each.page.explanation.hazards if line.role is role
-        )
-        parts[role] = _merge(lineup, lines)
-    lacking = [group for group in lineup.groups if group.number not in having and seen[0].view]
-    replacements = (
-        (each.number, None, replacement_of(catalog, found.name, each.views[0].configuration)) for each in lacking
-    )
-    parts["replacement"] = _merge(lineup, replacements)
-    parts["absent"] = _merge(lineup, ((group.number, None, True) for group in lacking))
-    return MergedPage(main, parts, _listing(catalog, found, having, [main, *(each.page for each in seen)]))
+        lines = ((each.group, line) for each in seen for line in each.page.explanation.hazards if line.role is role)
+        parts[role] = merge(lineup, ((group, None, (line.rule, line.text)) for group, line in lines))
+    maps = ((each.group, each.wave, instruction_maps(each.view, each.page)) for each in seen if each.view)
+    parts["lanes"] = merge(lineup, maps, repr)
+    parts |= _where_absent(catalog, lineup, found, seen)
+    return MergedPage(main.page, main.group, parts, _listing(catalog, lineup, main.page, seen))
+
+
+def _on_each_group(catalog: Catalog, lineup: Lineup, found: Found) -> list[_Seen]:
+    pages = Pages(catalog, found)
+    groups = lineup.groups if any(entry.layout_id for entry in found.entries) else []
+    seen = [
+        _Seen(group.number, view.configuration.wave if len(views) > 1 else None, view, pages.on(view))
+        for group in groups
+        for views in [_views(group, found)]
+        for view in views
+    ]
+    return seen or [_Seen(None, None, None, pages.on(None))]
 
 
 def _views(group: GpuGroup, found: Found) -> list[Viewpoint]:
@@ -92,6 +91,35 @@ def _views(group: GpuGroup, found: Found) -> list[Viewpoint]:
             if found.name not in view.matrices:
                 break
     return list(views.values())
+
+
+def _where_absent(catalog: Catalog, lineup: Lineup, found: Found, seen: list[_Seen]) -> dict[str, list[Block]]:
+    having = {each.group for each in seen}
+    if None in having or not (lacking := [group for group in lineup.groups if group.number not in having]):
+        return {"absent": [], "replacement": []}
+    stand_ins = StandIns(catalog, found.name)
+    every = {group.number: stand_ins.on(group.views[0]) for group in lacking}
+    return {
+        "absent": merge(lineup, ((number, None, each._replace(replacement=None)) for number, each in every.items())),
+        "replacement": merge(lineup, ((number, None, each.replacement) for number, each in every.items())),
+    }
+
+
+def _mode(lineup: Lineup, found: Found, seen: _Seen) -> ModeNote | None:
+    """None on a GPU with one mode. A page that shows both wave sizes has the note of the first."""
+    if seen.group is None or not seen.view or len(views := lineup.groups[seen.group].views) == 1:
+        return None
+    mode, catalog = seen.view.configuration, seen.view.catalog
+    if seen.wave and seen.wave != views[0].configuration.wave:
+        return None
+    samples = {entry.fact_set_id: entry for entry in found.entries}.values()
+    has_halves = any(Fact.HAS_HALVES in catalog.facts(entry) for entry in samples)
+    text = mode_text(mode._replace(wave=None) if seen.wave else mode)
+    return ModeNote(text, seen.view is views[0], mode.true16 if has_halves else None) if text else None
+
+
+def _paragraphs(page: Page, are_leading: bool) -> Hashable:
+    return tuple(each for each in page.explanation.paragraphs() if (each[0] in LEADING) == are_leading)
 
 
 def _syntax(page: Page) -> Hashable:
@@ -110,45 +138,13 @@ def _details(page: Page) -> Hashable:
     return page.usage.properties, page.latencies, page.record_names, page.relatives
 
 
-def _merge(lineup: Lineup, values: Iterable[tuple[int | None, int | None, Hashable]]) -> list[Block]:
-    """The newest GPUs come first. An empty value gets no block."""
-    places: dict[Hashable, dict[int | None, list[int | None]]] = defaultdict(lambda: defaultdict(list))
-    for group, wave, value in values:
-        if value:
-            places[value][group].append(wave)
-    blocks = []
-    for value, waves in places.items():
-        by_wave = defaultdict(list)
-        for group in (group for group in waves if group is not None):
-            by_wave[waves[group][0] if len(waves[group]) == 1 else None].append(group)
-        label = "; ".join(lineup.label(each) + (f" in wave{wave}" if wave else "") for wave, each in by_wave.items())
-        blocks.append(Block(tuple(group for group in waves if group is not None), label, value))
-    return sorted(blocks, key=lambda block: -max(block.groups, default=0))
+def _listing(catalog: Catalog, lineup: Lineup, main: Page, seen: list[_Seen]) -> Listing:
+    def meaning(page: Page) -> Meaning:
+        summary = page.explanation.summary
+        return Meaning(summary.text if summary else "", page.aliases, page.explanation.kinds)
 
-
-def _listing(catalog: Catalog, found: Found, having: dict[int, list[Viewpoint]], pages: list[Page]) -> Listing:
-    summary, *others = dict.fromkeys(
-        page.explanation.summary.text if page.explanation.summary else "" for page in pages
-    )
-    aliases = dict.fromkeys(name for page in pages for name in page.aliases)
-    types = {page.configuration and page.configuration.processor: page.explanation.data_types for page in pages}
-    by_kind = {(entry.mode_set_id, entry.format, entry.behaviour_ids[:2]): entry for entry in found.entries}
-
-    def facets(views: list[Viewpoint]) -> frozenset[tuple[str, str]]:
-        entries = [entry for entry in by_kind.values() if not views or any(view.has(entry) for view in views)]
-        behaviours = map(catalog.behaviour, entries)
-        flags = {flag for each in behaviours for flag in (*(each.flags or ()), *(each.target_flags or ()))}
-        data_types = types.get(views[0].configuration.processor if views else None, pages[0].explanation.data_types)
-        return frozenset(
-            {("format", entry.format) for entry in entries if entry.format}
-            | {("type", each.name) for each in data_types}
-            | {("flag", flag) for flag in flags}
-        )
-
-    places: dict[int | None, list[Viewpoint]] = dict(having.items()) or {None: []}
-    return Listing(
-        found.name,
-        summary,
-        " ".join([*aliases, *others, *search_words(catalog, found.name)]),
-        {key: facets(each) for key, each in places.items()},
-    )
+    everywhere = range(lineup.no_gpu)
+    meanings = {lineup.no_gpu: meaning(main)} | {
+        group: meaning(each.page) for each in seen for group in (everywhere if each.group is None else [each.group])
+    }
+    return Listing(main.name, " ".join(search_words(catalog, main.name)), meanings)

@@ -14,6 +14,7 @@ from isa_db.store import inheritance
 
 _OPERANDS = "operand o WHERE o.operand_list_id = r.operand_list_id"
 _CLASSED_SLOTS = "slot s JOIN assembler_class c ON c.id = s.assembler_class_id"
+_ANY_MATCH_ROW = "SELECT 1 FROM record r JOIN match_row ON record_id = r.id WHERE r.table_set_id = :id LIMIT 1"
 _IS_DESTINATION = "o.position < r.num_defs"
 # LLVM's operands also hold modifiers, and the destination again where a part of it is kept.
 _IS_VALUE = """(o.register_class_id NOT NULL OR o.name IS NULL
@@ -58,6 +59,8 @@ def _operand(scope: Scope, value: str) -> Condition:
         lists = within("slot_list_id", f"SELECT slot_list_id FROM {_CLASSED_SLOTS}", is_in("c.name", classes))
         unknown = f"r.id NOT IN (SELECT record_id FROM match_row) AND {MAY_BE_REAL}"
         holds = within("r.id", "SELECT record_id FROM match_row", lists)
+        if not scope.rows(_ANY_MATCH_ROW):  # LLVM has no assembler for PTX, so only the syntax has classes.
+            holds = within("r.syntax_id", f"SELECT slot_list_id FROM {_CLASSED_SLOTS}", is_in("c.name", classes))
         conditions.append(Condition(holds, None if scope.table_set.is_complete else unknown, "match rows"))
     if classes := scope.named("register_class", names):
         holds = Values("", _OPERANDS).exists(_in_register_class(scope, classes))

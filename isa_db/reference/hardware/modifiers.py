@@ -44,6 +44,18 @@ class ModifierTerm(NamedTuple):
     effects: list[EffectLine]
     special_meanings: list[SpecialLine]
 
+    def label(self, line: EffectLine) -> str:
+        """What tells one of its effects from the others."""
+        kinds = " ".join(line["kinds"]).replace("vmem", "vector").replace("smem", "scalar").replace("_", " ")
+        if line["modifier"] == PAIRING:
+            return "X :: Y"
+        if line["symbol"]:
+            written = f"{line['modifier']}:{line['symbol']}" if line["symbol"].isdigit() else line["symbol"]
+            return f"{written}, scalar" if "smem" in line["kinds"] else written
+        if line["modifier"] == self.name and kinds:
+            return kinds
+        return f"{line['modifier']}, {kinds}" if kinds else line["modifier"]
+
 
 def modifier_term(catalog: Catalog, modes: Sequence[Configuration], name: str) -> ModifierTerm | None:
     """For a keyword, a topic, a symbol, or a modifier as it is written: row_ror:3, th:TH_LOAD_NT."""

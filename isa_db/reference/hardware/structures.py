@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple, TypedDict
 
 from isa_db.isa.catalog import Catalog
@@ -11,6 +12,7 @@ from isa_db.reference.hardware.spread import with_gpus
 
 _DECORATION = re.compile(r"^hwreg\(|\)$|[ _](descriptor|resource|register)$")
 _REGISTER_PREFIX = re.compile(r"^(hw_reg_)?(wave_|sq_)?")
+_WRITERS = {"shader": "a shader may write it", "trap handler": "the trap handler may write it", "none": "read-only"}
 
 
 class ValueLine(TypedDict):
@@ -43,6 +45,26 @@ class StructureTerm(NamedTuple):
     writers: list[str]
     gpus: list[str]
     fields: list[FieldLine]  # none where they are unknown
+
+    def identity(self) -> str:
+        """A sentence with its other names, its number or size, and who may write it."""
+        number = f"hwreg number {' or '.join(map(str, self.numbers))}" if self.numbers else f"{self.bits // 32} SGPRs"
+        writer = [_WRITERS[self.writers[0]]] if len(self.writers) == 1 else []
+        return f"{'; '.join([' or '.join(self.other_names), number, *writer])}."
+
+    def runs(self) -> Iterator[tuple[str | None, int, int]]:
+        """The name, lowest bit and width of each run of bits. Those of no field have no name."""
+        pieces = [(line["name"], *piece) for line in self.fields for piece in field_pieces(line)]
+        owners = {bit: name for name, lsb, width in pieces for bit in range(lsb, lsb + width)}
+        for name, run in groupby(range(self.bits), owners.get):
+            bits = list(run)
+            yield name, bits[0], len(bits)
+
+
+def field_pieces(line: FieldLine) -> list[tuple[int, int]]:
+    """Each as its lowest bit and its width, the high piece first."""
+    high = [(line["high_lsb"], line["high_width"])] if line["high_lsb"] and line["high_width"] else []
+    return [*high, (line["lsb"], line["width"])]
 
 
 def is_named(structure: Structure, name: str) -> bool:
