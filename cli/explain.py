@@ -54,12 +54,13 @@ def explanation(instruction: Instruction, codec: Codec) -> dict[str, object]:
 
 
 def _effects(instruction: Instruction, codec: Codec) -> dict[str, str]:
-    machine = codec.machine
+    machine = codec.machine_of(instruction)
     return {} if instruction.error else written_effects(machine.catalog, machine.configuration, instruction)
 
 
 def _summary(instruction: Instruction, codec: Codec) -> str | None:
     """A pair has a sentence for each half."""
     mnemonics = [] if instruction.error else filter(None, [instruction.mnemonic, instruction.second_mnemonic])
-    summaries = (summary_of(codec.machine.catalog, each, codec.machine.configuration) for each in mnemonics)
+    machine = codec.machine_of(instruction)
+    summaries = (summary_of(machine.catalog, each, machine.configuration) for each in mnemonics)
     return " ".join(summary.text for summary in summaries if summary) or None

@@ -100,8 +100,11 @@ class Codec:
         return list(admitted_by(coder.compiler.template(record)))
 
     def machine_of(self, instruction: Instruction) -> Machine:
-        """The GPU in the tables that have the instruction's record, which may be the fallback's."""
-        return self._coder.having(instruction.record).machine if instruction.record else self.machine
+        """The GPU in the tables that read the instruction, which may be the fallback's."""
+        record, own = self.machine.record(instruction.record or ""), self.machine
+        is_own = record and record.mode_set_id in own.catalog.mode_sets(own.configuration.mode_id)
+        fallback = None if is_own or not instruction.record else self._coder.fallback
+        return fallback.machine if fallback else own
 
     def looks_like_register(self, name: str) -> bool:
         return reader.looks_like_register(self.machine, name)

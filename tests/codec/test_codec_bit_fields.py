@@ -93,3 +93,9 @@ def test_sql_agrees_with_json(isadb):
         == encoding["bit_fields"]
     )
     assert select("match", f"encodings WHERE instruction = '{record}'") == [{"match": encoding["match"]}]
+
+
+def test_explain_describes_what_only_the_newer_tables_read(isadb):
+    explained = json.loads(isadb("decode", "--gpu", "gfx1201", "07 39 00 7e", "--explain", "--format", "json").stdout)
+    assert explained["summary"]
+    assert explained["bit_fields"][0]["meaning"] == "v7.l"
