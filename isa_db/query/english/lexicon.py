@@ -190,7 +190,7 @@ class Lexicon:
         if (
             field.is_of_operand
             or field.name == "operand"
-            or (self.vocabulary.synonyms[word.text] and field.name != "encoding")
+            or (self.vocabulary.synonyms[word.text] and field.name not in ("encoding", "kind"))
         ):
             aspect = self.value(word, (each for each in FIELDS.values() if each.is_of_operand))[1]
             is_role = aspect and any(each.field == "role" for each in comparisons(aspect))

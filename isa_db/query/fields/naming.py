@@ -3,7 +3,7 @@
 import re
 
 from isa_db.errors import IsadbError, did_you_mean
-from isa_db.isa.catalog import Catalog
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, group, is_in, quote
 from isa_db.isa.ptx import records_written_as
 from isa_db.isa.ptx_spellings import WrittenPtx, read_ptx, requirement_of
@@ -38,6 +38,10 @@ def name_condition(scope: Scope, value: str) -> Condition:
     if _any_record(scope, f"id IN ({respelt}) AND mnemonic != {pattern}"):
         others.append(f"r.id IN ({respelt})")
     of_either_half = any_of([*matches("r.mnemonic", "r.second_mnemonic"), *others])
+    is_mnemonic = f"r.mnemonic = {pattern}"
+    is_usual = not has_alias and not is_glob(value) and not scope.by_mnemonic and _any_record(scope, is_mnemonic)
+    if is_usual and not _any_record(scope, f"{of_either_half} AND ({is_mnemonic}) IS NOT TRUE"):
+        return Condition(is_mnemonic)  # which an index finds, where the whole test reads every record
     if not has_alias and not _any_record(scope, of_either_half):
         _report_unknown(scope, value)
     if not scope.by_mnemonic:
@@ -58,7 +62,14 @@ def _ptx_condition(scope: Scope, written: WrittenPtx) -> Condition:
 
 
 def _any_record(scope: Scope, clause: str) -> bool:
-    return bool(scope.rows(f"SELECT 1 FROM record r WHERE +table_set_id = :id AND {clause} LIMIT 1"))
+    return _has_record(scope.catalog, clause)
+
+
+@per_catalog
+def _has_record(catalog: Catalog, clause: str) -> bool:
+    return bool(
+        catalog.rows(f"SELECT 1 FROM record r WHERE +table_set_id = {catalog.table_set.id} AND {clause} LIMIT 1")
+    )
 
 
 def _report_unknown(scope: Scope, value: str) -> None:
