@@ -135,9 +135,9 @@ RULES.relabel("GPUS", {"(START) ASKS_WHERE (BE) (KNOWN-ASPECT-REGISTER_NAME) (BE
 )
 def related(relation: Word, name: Word) -> Node:
     """The answer is the related records, so it is their relation to the one named that is tested."""
-    if relation.value == "reals" and name.value.value.islower():  # a mnemonic, whose records are all real
-        return name.readings["INSTRUCTION"]  # type: ignore[no-any-return]
-    return equals(INVERSES[relation.value], name.value.value)
+    typed = name.value.value
+    is_mnemonic = typed.islower()  # whose records are all real
+    return equals("name" if is_mnemonic and relation.value == "reals" else INVERSES[relation.value], typed)
 
 
 @RULES.rewrite({"phrase=RELATION-TERM": "real instructions that write EXEC"})
