@@ -137,7 +137,7 @@ def test_a_new_field_needs_no_code_in_the_reader(monkeypatch, connection):
     ("question", "offer"),
     [
         ("comutable VOP2 on gfx900", "That is: isadb query --gpu gfx900 --encoding VOP2 --flag Commutable"),
-        ("VOP3 with wrapping on gfx900", "isadb query --gpu gfx900 --encoding VOP3 --about wrapping"),
+        ("VOP3 with distances on gfx900", "isadb query --gpu gfx900 --encoding VOP3 --about distances"),
         ("which fast GFX10 instructions use VSrcB32", "say what can be asked"),
     ],
 )

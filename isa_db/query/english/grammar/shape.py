@@ -11,7 +11,7 @@ RULES.refuse(
     {
         "(START) (THAT-ASKS_WHERE) (IS) word=KNOWN-ADJECTIVE (END)": "what is a VGPR",
         "(START) (THAT) (BE) word=KNOWN DESCRIBE (END)": "what does commutable mean",
-        "(START) (THAT|IS)* word=KNOWN-REGISTER_NAME-ASPECT USE? for (END)": "what is DPP used for",
+        "(START) (THAT|IS)* word=KNOWN-REGISTER_NAME-ASPECT USE? for (END)": "what is VOP3 used for",
     },
 )
 RULES.drop(
