@@ -69,7 +69,6 @@ class Backend:
             finally:
                 os._exit(0)
 
-        @ctypes.CFUNCTYPE(None, c_char_p)
         def go_on(_: bytes) -> None:
             """LLVM would end the process if this returned."""
             if next(failures) == _FAILURES_PER_FORK:
@@ -78,17 +77,18 @@ class Backend:
             compile_the_rest()
 
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-        self._call("InstallFatalErrorHandler", go_on)
+        handler = ctypes.CFUNCTYPE(None, c_char_p)(go_on)
+        self._call("InstallFatalErrorHandler", handler)
         compile_the_rest()
 
     def _object(self, machine: c_void_p, triple: str, kernel: str) -> bytes | None:
         context, module, output, severities = self._call("ContextCreate"), c_void_p(), c_void_p(), []
 
-        @ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
         def note(diagnostic: int, _: int) -> None:
             severities.append(self._llvm.LLVMGetDiagInfoSeverity(c_void_p(diagnostic)))
 
-        self._call("ContextSetDiagnosticHandler", context, note, None)
+        handler = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)(note)
+        self._call("ContextSetDiagnosticHandler", context, handler, None)
         text = f'target triple = "{triple}"\n{kernel}'.encode()
         source = self._call("CreateMemoryBufferWithMemoryRangeCopy", text, c_size_t(len(text)), b"kernel")
         llvm, message = self._llvm, byref(c_char_p())

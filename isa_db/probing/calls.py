@@ -92,7 +92,8 @@ class BuiltinCalls:
 def allowed_features(builtins: Sequence[Declaration], clang: Path, gpu: str, wave: int) -> frozenset[str]:
     """Of the features that builtins need, those that clang grants. They are not always the back end's."""
     samples = list({each.feature: each for each in builtins}.values())
-    lines = [_c_function(number, each, next(_arguments(each))[1]) for number, each in enumerate(samples)]
+    # They share one function, since clang generates no further one after an error.
+    lines = ["void probe() {", *(_c_block(each, next(_arguments(each))[1]) for each in samples), "}"]
     errors = _run_clang(clang, lines, f"-mcpu={gpu}", *["-mwavefrontsize64"] * (wave == 64)).stderr
     refused = re.findall(r"error: '(\w+)' needs target feature", errors)
     assert len(refused) == errors.count("error:"), errors
@@ -111,6 +112,12 @@ def _c_function(number: int, builtin: Declaration, values: dict[int, str]) -> st
     result = next(iter(builtin.results), "void")
     cast = f"({result}) " if _VECTOR.fullmatch(result) else ""  # a vector of __fp16 is not one of _Float16
     return f"{result} probe{number}({parameters}) {{ return {cast}{builtin.name}({arguments}); }}"
+
+
+def _c_block(builtin: Declaration, values: dict[int, str]) -> str:
+    types = {place: each for place, each in enumerate(builtin.parameters) if each != "..."}
+    variables = " ".join(f"{each} a{place};" for place, each in types.items() if place not in values)
+    return f"{{ {variables} {builtin.name}({', '.join(values.get(place, f'a{place}') for place in types)}); }}"
 
 
 def _run_clang(clang: Path, lines: list[str], *options: str) -> subprocess.CompletedProcess[str]:
@@ -132,8 +139,8 @@ def _arguments(declared: Declaration) -> Iterator[tuple[str, dict[int, str]]]:
     """Each choice of constants, with its description. A rule's `3=1/2/4` counts from 1, or from -1 for the last."""
     choices = {place: ["0"] for place in declared.constants}
     for word in setting(declared.name, "arguments").removeprefix("none").split():
-        number, _, values = word.partition("=")
-        choices[int(number) - 1 if int(number) > 0 else len(declared.parameters) + int(number)] = values.split("/")
+        number, _, listed = word.partition("=")
+        choices[int(number) - 1 if int(number) > 0 else len(declared.parameters) + int(number)] = listed.split("/")
     for chosen in product(*choices.values()):
         values = dict(zip(choices, chosen, strict=True))
         yield ", ".join(f"argument {place + 1} = {values[place]}" for place in values if choices[place][1:]), values

@@ -27,7 +27,6 @@ _GLUE = _SCAFFOLDING | {
     "branch",
     "state",
 }
-_MOST_MAIN = 2
 _WORD_BYTES = 4
 _LEAST_PADDING = 8  # words
 
@@ -103,4 +102,4 @@ def main_steps(name: str, outcome: Outcome) -> Outcome:
     if len(outcome) < 2 or any(likeness.values()):
         return tuple(step for step in outcome if likeness[step] == max(likeness.values()))
     main = tuple(step for step in outcome if not step.kinds & _GLUE)
-    return main if len(main) <= _MOST_MAIN else ()
+    return main if len(main) == 1 else ()
