@@ -92,12 +92,17 @@ class BuiltinCalls:
 def allowed_features(builtins: Sequence[Declaration], clang: Path, gpu: str, wave: int) -> frozenset[str]:
     """Of the features that builtins need, those that clang grants. They are not always the back end's."""
     samples = list({each.feature: each for each in builtins}.values())
-    # They share one function, since clang generates no further one after an error.
-    lines = ["void probe() {", *(_c_block(each, next(_arguments(each))[1]) for each in samples), "}"]
-    errors = _run_clang(clang, lines, f"-mcpu={gpu}", *["-mwavefrontsize64"] * (wave == 64)).stderr
-    refused = re.findall(r"error: '(\w+)' needs target feature", errors)
-    assert len(refused) == errors.count("error:"), errors
-    return frozenset(each.feature for each in samples if each.name not in refused)
+    options = f"-mcpu={gpu}", *["-mwavefrontsize64"] * (wave == 64)
+    # The calls share one function, since clang generates no further one after an error. It refuses a few calls even
+    # earlier, which hides the rest, so it is asked until it refuses none.
+    while True:
+        blocks = [_c_block(each, next(_arguments(each))[1]) for each in samples]
+        errors = _run_clang(clang, ["void probe() {", *blocks, "}"], *options).stderr
+        if not errors:
+            return frozenset(each.feature for each in samples)
+        refused = re.findall(r"needs target feature.*\n.*?(__builtin_\w+)", errors)
+        assert len(refused) == errors.count("error:"), errors
+        samples = [each for each in samples if each.name not in refused]
 
 
 def _with_features(builtin: Declaration) -> str:

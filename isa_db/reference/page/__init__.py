@@ -98,7 +98,8 @@ class Pages:
         meanings = modifier_meanings(catalog, mnemonic or "", view.configuration) if view else {}
         admitted = [tuple(view.admits(entry) or ()) for entry in _samples(catalog, entries)] if view else []
         fields = [bit_fields(catalog, entries[0], view.configuration.mode_id)] if view else []
-        key = *fields, view and view.configuration.wave, *(entry.id for entry in entries), *admitted, *meanings.items()
+        key: tuple[object, ...] = *fields, view and view.configuration.wave, *admitted, *meanings.items()
+        key += tuple(entry.id for entry in entries)
         key += tuple(access_rules(catalog, entries[-1], view.configuration)) if view else ()
         if key not in self._usages:
             self._usages[key] = usage_of(catalog, view, self._found._replace(entries=entries), meanings)
