@@ -100,16 +100,18 @@ def _each_wave(catalog: Catalog, gpu: Presence | None) -> list[Configuration]:
 
 def _outcomes(catalog: Catalog, modes: Sequence[Configuration], name: str) -> list[Outcome]:
     """GPUs share an outcome where the same conditions give the same code, in the same wave sizes."""
-    waves, found = defaultdict(set), defaultdict(lambda: defaultdict(set))
+    waves: dict[str, set[int]] = defaultdict(set)
+    found: dict[tuple[tuple[str, ...], tuple[Link, ...]], dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for mode in modes:
-        waves[mode.processor].add(mode.wave)
-        by_condition, by_code = defaultdict(list), defaultdict(list)
+        waves[mode.processor].add(mode.wave or 0)
+        by_condition: dict[str, list[Link]] = defaultdict(list)
+        by_code: dict[tuple[Link, ...], list[str]] = defaultdict(list)
         for link in links_of(catalog, mode, name):
             by_condition[link.condition] += [link._replace(condition="")] if link.mnemonic else []
         for condition, links in by_condition.items():
             by_code[tuple(links)] += [condition] if condition else []
         for code, conditions in by_code.items():
-            found[tuple(conditions), code][mode.processor].add(mode.wave)
+            found[tuple(conditions), code][mode.processor].add(mode.wave or 0)
     outcomes = []
     for (conditions, code), having in found.items():
         by_wave = defaultdict(list)
