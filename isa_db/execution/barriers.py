@@ -23,7 +23,7 @@ class Barriers:
         self.last_firsts = is_empty[groups] & (np.diff(groups, prepend=-1) != 0)
         self._signals[waves] += 1
         self._complete()
-        return self.last_firsts
+        return np.asarray(self.last_firsts)
 
     def end(self, waves: Array) -> None:
         self._is_live[waves], self._signals[waves] = False, 0

@@ -69,6 +69,7 @@ class Batch:
     def __init__(self, launch: Launch, first_group: int, filler: int = 0) -> None:
         self.launch = launch
         self.first_group = first_group
+        self.has_shared_scratch = launch.machine.has("globally-addressable-scratch")
         self.lanes = launch.machine.wave
         self.groups = min(launch.groups_per_batch, prod(launch.groups) - first_group)
         self.count = self.groups * launch.waves_per_group

@@ -20,7 +20,7 @@ DYNAMIC_STACK = 4096
 
 _MOST_ALONG_AN_AXIS = (1 << 32) - 1  # work-items
 _MOST_SCRATCH = 1 << 18  # bytes for each lane
-_LANES_IN_A_BATCH = 1 << 15
+_LANES_IN_A_BATCH = 1 << 16
 _BYTES_IN_A_BATCH = 1 << 26  # of registers, scratch and LDS
 _SCRATCH_ALIGNMENT = _LDS_ALIGNMENT = 16
 _PACKET = struct.Struct("<HH3H2x3IIIQQ16x")  # HSA's kernel dispatch packet
@@ -47,7 +47,6 @@ class Launch:
         self.scratch_size = aligned(kernel.descriptor.scratch + stack, _SCRATCH_ALIGNMENT)
         if self.scratch_size > _MOST_SCRATCH:
             raise refusal(kernel, f"{self.scratch_size:,} bytes of scratch for each lane pass {_MOST_SCRATCH:,}")
-        self.has_shared_scratch = machine.has("globally-addressable-scratch")
         self.image = Image(kernel, self.space)
         self.waves_per_group = -(-prod(self.threads) // machine.wave)
         self.groups_per_batch = self._groups_per_batch()

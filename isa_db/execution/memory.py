@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from isa_db.execution.arrays.graph import Array
 from isa_db.execution.faults import Fault, Rule, unsupported
 from isa_db.execution.regions import PRIVATE_APERTURE, SHARED_APERTURE, SLOT_BITS, AddressSpace, Region
-
-if TYPE_CHECKING:
-    from isa_db.execution.waves import Waves
+from isa_db.execution.waves import Waves
 
 WORD_BYTES = 4
 _SHARED_SCRATCH_BITS = 58  # below the aperture, where a flat address names any wave's scratch
@@ -49,7 +47,7 @@ class Access(NamedTuple):
     start: int = 0  # within each lane's bytes
 
 
-Watcher = Callable[["Waves", Request, Access, Array | None], None]
+Watcher = Callable[[Waves, Request, Access, Array | None], None]
 """Is told of each access before it is made, with the bytes of a store."""
 Update = Callable[[Array, Array, Sequence[Array]], tuple[Array, Array, Array]]
 """From the old bytes, offsets and operands of lanes: what each lane finds, and the last offsets and bytes."""
@@ -181,7 +179,7 @@ class _Locator:
             yield from self._in_memory(addresses, lanes)
             return
         is_lds = addresses >> 32 == SHARED_APERTURE >> 32
-        shift = _SHARED_SCRATCH_BITS if self._waves.batch.launch.has_shared_scratch else 32
+        shift = _SHARED_SCRATCH_BITS if self._waves.batch.has_shared_scratch else 32
         is_scratch = addresses >> shift == PRIVATE_APERTURE >> shift
         offsets = addresses.astype(np.uint32)
         if shift == _SHARED_SCRATCH_BITS:

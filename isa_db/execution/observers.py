@@ -27,8 +27,11 @@ class Trace(Observer):
         self._footprints = footprints
         self._show = show
 
+    def start(self, batch: Batch) -> None:
+        self._batch = batch
+
     def after(self, step: Step, waves: Waves) -> None:
-        batch, footprints = waves.batch, self._footprints
+        batch, footprints = self._batch, self._footprints
         if (index := self._wave - batch.first_wave) not in waves.indexes:
             return
         written: dict[str, int | list[int]] = {}

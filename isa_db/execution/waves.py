@@ -1,18 +1,14 @@
 """The registers of many waves as arrays, and the waves among them that stand at one instruction."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from isa_db.codec.instruction import RegisterFile, RegisterRange
 from isa_db.execution.arrays.graph import Array
 from isa_db.execution.arrays.integers import WORD, blend
+from isa_db.execution.barriers import Barriers
 from isa_db.execution.faults import unsupported
-
-if TYPE_CHECKING:
-    from isa_db.execution.batch import Batch
 
 SGPRS, TTMPS = 128, 16
 _PAIRS = "vcc", "exec", "flat_scratch", "xnack_mask", "flat_scratch_base"
@@ -35,11 +31,28 @@ def unpack_lanes(*words: Array) -> Array:
     return np.unpackbits(joined.ravel().view(np.uint8), bitorder="little").view(bool).reshape(-1, WORD * len(words))
 
 
-def pack_lanes(waves: Waves, bits: Array, active: Array | None) -> Array:
+def pack_lanes(waves: "Waves", bits: Array, active: Array | None) -> Array:
     bits = bits if active is None else bits & active
     if bits.shape != (shape := (waves.count, waves.lanes)):
         bits = np.broadcast_to(bits, shape)
     return np.packbits(bits, axis=None, bitorder="little").view(np.uint32).reshape(waves.count, -1)
+
+
+class BatchState(Protocol):
+    """What instructions reach of a batch."""
+
+    lanes: int
+    time: int
+    vectors: Array
+    scalars: Array
+    lds_starts: Array
+    flat_scratch_bases: Array
+    has_shared_scratch: bool
+    barriers: Barriers
+
+    @property
+    def memory(self) -> Any:
+        """Its `Memory`, which is built on `Waves`."""
 
 
 class Waves:
@@ -48,7 +61,7 @@ class Waves:
     An instruction that steers them leaves its wish here, for the scheduler.
     """
 
-    def __init__(self, batch: Batch, indexes: Array) -> None:
+    def __init__(self, batch: BatchState, indexes: Array) -> None:
         self.batch = batch
         self.indexes = indexes  # ascending
         self.count = len(indexes)

@@ -222,9 +222,16 @@ def test_a_changed_row_changes_the_run(db, tmp_path):
 
 def test_memory_does_not_grow_with_the_grid(db):
     peaks = []
-    for groups in (1, 1000, 20000):
+    for groups in (1, 3000, 30000):
         tracemalloc.start()
         db.run(source(""), [None, None], groups=groups, threads=64)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.5 * peaks[1]
+
+
+def test_a_source_runs_in_the_wave_size_of_its_descriptor(db):
+    body = "v_mbcnt_lo_u32_b32 v2, -1, 0 | v_mbcnt_hi_u32_b32 v2, -1, v2 | global_store_b32 v1, v2, s[6:7]"
+    out = np.zeros(64, np.uint32)
+    db.run(source(body, "gfx1100", wavefront_size32=0), [None, out], groups=1, threads=64)
+    assert out.tolist() == list(range(64))

@@ -433,7 +433,8 @@ def popcount(a: Whole) -> Whole:
     size = absolute(a)
     words = range(0, bounds(size)[1].bit_length(), DOUBLE)
     counts = (call(np.bitwise_count, whole(field(size, lsb, DOUBLE))) for lsb in words)
-    return reduce(add, [0, *(of_array(count, 0, DOUBLE) for count in counts)])
+    terms: list[Whole] = [of_array(count, 0, DOUBLE) for count in counts]
+    return reduce(add, terms or [0])
 
 
 def bit_length(a: Whole) -> Whole:

@@ -9,7 +9,7 @@ from isa_db.execution import atomics
 from isa_db.execution.arrays import integers
 from isa_db.execution.arrays.graph import Array, Deferred, Node, Routine, call, parameter
 from isa_db.execution.arrays.integers import DOUBLE, WORD, Whole
-from isa_db.execution.memory import WORD_BYTES, Request
+from isa_db.execution.memory import WORD_BYTES, Memory, Request
 from isa_db.execution.waves import Waves
 from isa_db.semantics.notation.types import FormulaError
 
@@ -34,16 +34,21 @@ def _word(array: Array, index: int) -> Array:
     return array[:, :, index].astype(np.uint32, copy=False)
 
 
+def _memory(waves: Waves) -> Memory:
+    memory: Memory = waves.batch.memory
+    return memory
+
+
 def _load(waves: Waves, *arguments: Deferred) -> Array:
-    return waves.batch.memory.load(waves, *arguments)
+    return _memory(waves).load(waves, *arguments)
 
 
 def _store(waves: Waves, *arguments: Deferred) -> None:
-    waves.batch.memory.store(waves, *arguments)
+    _memory(waves).store(waves, *arguments)
 
 
 def _update(waves: Waves, *arguments: Deferred) -> Array:
-    return waves.batch.memory.update(waves, *arguments)
+    return _memory(waves).update(waves, *arguments)
 
 
 def load(waves: Node, request: Request, address: Whole, mask: Deferred) -> tuple[Node, list[Whole]]:
@@ -78,7 +83,7 @@ def _are_alike(masks: Sequence[Array | None]) -> bool:
 
 
 def _load_each_word(waves: Waves, request: Request, address: Array, *masks: Array | None) -> Array:
-    memory, one = waves.batch.memory, request._replace(size=WORD_BYTES)
+    memory, one = _memory(waves), request._replace(size=WORD_BYTES)
     if memory.takes_at_once(_are_alike(masks)):
         return memory.load(waves, request, address, masks[0])
     words = [memory.load(waves, one, address + WORD_BYTES * index, mask) for index, mask in enumerate(masks)]
@@ -86,7 +91,7 @@ def _load_each_word(waves: Waves, request: Request, address: Array, *masks: Arra
 
 
 def _store_each_word(waves: Waves, request: Request, address: Array, *rest: Deferred) -> None:
-    memory, one = waves.batch.memory, request._replace(size=WORD_BYTES)
+    memory, one = _memory(waves), request._replace(size=WORD_BYTES)
     masks, words = rest[: len(rest) // 2], rest[len(rest) // 2 :]
     if memory.takes_at_once(_are_alike(masks)):
         memory.store(waves, request, address, masks[0], *words)
