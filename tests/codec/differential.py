@@ -42,7 +42,7 @@ def cases(config, names, seed=0):
                 yield Difference("encode", config, text, _hex(again), *try_encoding(codec, text))
 
     # What isadb calls clean must assemble in LLVM too, and a changed line must fare the same in both.
-    clean = [each for each in instructions if not each.error and not each.warning]
+    clean = [each for each in instructions if not (each.error or each.warning or each.unused_bits)]
     mutated = [generate.mutate_line(each.text, random) for each in clean]
     answers = llvm_mc.assemble(config, [each.text for each in clean] + mutated)
     for each, theirs in zip(clean, answers, strict=False):

@@ -133,11 +133,12 @@ def _add_syntax(
         sample, own_rows = printed[record.name], rows_of.get(record.name)
         mnemonic = symbols.ENCODING_SUFFIX.sub("", sample.name)
         model = record.name if own_rows else facts.sibling_name(record)
+        syntax = None
         if model in rows_of and model not in unreadable:
             fullest = max(rows_of[model], key=lambda row: (row.mnemonic == mnemonic, len(row.classes)))
             syntax = sample.printed_slots(classes_of(fullest))
         else:
-            syntax = unreadable[record.name] = None
+            unreadable[record.name] = None
         return record._replace(
             mnemonic=mnemonic or (own_rows[0].mnemonic if own_rows else None),
             printed_name=sample.name or None,
