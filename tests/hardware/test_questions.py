@@ -19,6 +19,9 @@ from isa_db import IsadbError
         ("explain row_ror:3", "show row_ror:3"),
         ("what are the fields of the buffer descriptor on gfx1100", "show buffer --gpu gfx1100"),
         ("how many LDS banks does gfx950 have", "show lds_banks --gpu gfx950"),
+        ("lds bank count on gfx950", "show lds_banks --gpu gfx950"),
+        ("what is the LDS alignment on gfx1100", "show lds_alignment --gpu gfx1100"),
+        ("where is num_records in the buffer descriptor on gfx1250", "show num_records --gpu gfx1250"),
         ("what are the VOPD bank rules", "show vopd"),
         ("which builtin gives v_dot4_i32_iu8", "show v_dot4_i32_iu8"),
         (

@@ -24,7 +24,20 @@ _OF_BUILTINS = """builtin builtins intrinsic intrinsics clang llvm hip ir gives 
 _OF_PAGES = """mean means meaning modifier modifiers control controls bit bits field fields layout flag value values
     descriptor resource register hardware rule rules bank banks restrictions constraints load loads store stores
     atomic atomics work works many where hint hints look like"""
-_ASKS = {"what", "explain", "describe", "meaning", "fields", "layout", "bits", "rules", "restrictions", "how", "where"}
+_ASKS = {
+    "what",
+    "explain",
+    "describe",
+    "meaning",
+    "fields",
+    "layout",
+    "bits",
+    "rules",
+    "restrictions",
+    "how",
+    "where",
+    "count",
+}
 _UNITS = {
     "vgprs": r"(?:arch )?vgprs?|vector registers|registers",
     "agprs": r"agprs?|acc ?vgprs?",
@@ -33,7 +46,12 @@ _UNITS = {
     "threads": r"threads|work[- ]?items|(?:work[- ]?group|block)(?: size|s)?",
 }
 _AMOUNT = r"(?P<number>\d{1,9}(?:\.\d{1,6})?) ?(?:(?P<kilo>ki?b?|kilobytes)\b|bytes\b|b\b)?"
-_OTHER_NAMES = {"lds_alignment": "lds alignment rules", "lds_block": "lds granularity", "vopd": "dual issue"}
+_OTHER_NAMES = {
+    "lds_alignment": "lds alignment",
+    "lds_banks": "lds bank count",
+    "lds_block": "lds granularity",
+    "vopd": "dual issue",
+}
 
 
 def read_hardware(question: Question) -> Reading | None:
@@ -105,7 +123,8 @@ def _read_page(question: Question, words: list[str], request: Request) -> Readin
     phrases |= {phrase: name for name, phrase in _OTHER_NAMES.items() if any(each.startswith(name) for each in names)}
     for phrase in sorted(phrases, key=len, reverse=True):
         found = re.search(rf" {re.escape(phrase)}(:\S+)? ", text) if phrase in text else None
-        if found and not _others(text.replace(found[0], " ", 1).split(), _OF_PAGES):
+        owners = " buffer image sampler mode status" if "_" in phrase else ""  # as in "num_records of a buffer"
+        if found and not _others(text.replace(found[0], " ", 1).split(), _OF_PAGES + owners):
             is_plain_word = phrases[phrase] in ("buffer", "image", "lds") and {
                 "descriptor",
                 "resource",
