@@ -40,7 +40,7 @@ class Terms:
         modes = self._modes.values()
         effects = [each for mode in modes for each in modifier_effects(catalog, mode)]
         self._topics = {each.topic if each.modifier == PAIRING else each.modifier: each.topic for each in effects}
-        every = {
+        every: dict[str, Collection[str]] = {
             "structures": dict.fromkeys(name for mode in modes for name in structures(catalog, mode)),
             "modifiers": self._topics,
             "builtins": dict.fromkeys(builtin_names(catalog) if modes else ()),

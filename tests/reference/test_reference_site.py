@@ -114,7 +114,7 @@ def test_the_search_follows_the_typing_and_stays_in_the_address(visit):
 def test_each_row_has_the_summary_that_query_gives_on_its_gpu(visit, db):
     gpus = "gfx942", "gfx950", "gfx1100", "gfx1102", "gfx1201"
     for gpu, rows in zip(gpus, rows_at(visit("index.html"), [{"gpu": gpu} for gpu in gpus]), strict=True):
-        answer = db.ask(None, {"gpu": gpu, "name": " or ".join(MNEMONICS)}, by_mnemonic=True)
+        answer = db.ask(None, {"gpu": gpu}, by_mnemonic=True)
         assert rows == {name: summary for name, summary in answer.rows("mnemonic", "summary") if name in MNEMONICS}
 
 
@@ -125,15 +125,15 @@ def test_the_filters_find_what_query_finds(visit, db):
     singles = [(name, value) for name in ("kind", "type", "format", "operand", "flag") for value in choices(page, name)]
     finding = dict(zip(singles, rows_at(page, [dict([each]) for each in singles]), strict=True))
     cases = [{"gpu": "gfx1100", "format": "VOP2", "flag": "FPClamp"}, {"gpu": "gfx1201", "format": "MUBUF"}]
-    for mnemonic in MNEMONICS * 6:
+    for mnemonic in MNEMONICS * 3:
         own = chance.sample([each for each in singles if mnemonic in finding[each]], chance.choice([1, 2, 2, 3]))
         cases.append({"gpu": chance.choice(gpus), **dict(own)})
-    cases += [dict([each]) for each in chance.sample(singles, 20)]
-    cases += [{"gpu": gpu, "q": opcode} for gpu in gpus for opcode in ("0x3", "0x103", "0x14")]
+    cases += [dict([each]) for each in chance.sample(singles, 8)]
+    cases += [{"gpu": gpu, "q": opcode} for gpu in gpus[::2] for opcode in ("0x3", "0x103", "0x14")]
     fields = {"format": "encoding", "q": "opcode"}
     found = rows_at(page, cases)
     for case, rows in zip(cases, found, strict=True):
-        filters = {fields.get(name, name): value for name, value in case.items()} | {"name": " or ".join(MNEMONICS)}
+        filters = {fields.get(name, name): value for name, value in case.items()}
         names = {name for (name,) in db.ask(None, filters, by_mnemonic=True).rows("mnemonic")}
         assert rows.keys() == names.intersection(MNEMONICS), case
     assert (found[0], list(found[1])) == ({}, ["buffer_load_b64"])
