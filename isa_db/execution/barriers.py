@@ -6,7 +6,10 @@ from isa_db.execution.arrays.graph import Array
 
 
 class Barriers:
-    """It completes once it has a signal for each wave that has not ended. A wave alone in its workgroup never waits."""
+    """The barrier of each workgroup, which completes once every wave that has not ended has signalled it.
+
+    A wave that is alone in its workgroup never waits.
+    """
 
     def __init__(self, groups: int, waves_per_group: int) -> None:
         self._shape = groups, waves_per_group

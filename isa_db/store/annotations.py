@@ -59,7 +59,10 @@ def _added_columns(connection: sqlite3.Connection) -> dict[Table, list[str]]:
 
 
 def _references(connection: sqlite3.Connection) -> dict[Table, list[_Reference]]:
-    """By the table that they point into. One that names a column other than the key holds no id, and is left alone."""
+    """The user's foreign keys, by the table that they point into.
+
+    A key that names other columns than the primary key holds no id, so it is left alone.
+    """
     select = """SELECT t.name, k.id, lower(k."table"), k."from", lower(k."to") FROM sqlite_master t,
         pragma_foreign_key_list(t.name) k WHERE t.type = 'table' ORDER BY t.name, k.id, k.seq"""
     keys = defaultdict(list)

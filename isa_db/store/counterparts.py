@@ -56,7 +56,7 @@ class RowDescriber:
         return cells
 
     def _members(self, table: Table) -> dict[Any, Hashable]:
-        """A shared list has nothing but its members to be known by."""
+        """The members of each shared list, which are all that identifies it."""
         found = defaultdict(set)
         for key in (key for each in METADATA.sorted_tables for key in each.foreign_keys):
             if key.ondelete and key.column.table is table:
@@ -70,7 +70,11 @@ class RowDescriber:
 
 
 def counterparts(old: list[Described], new: list[Described]) -> dict[Key, Key]:
-    """Pairs rows that are equal, then those that differ only in their GPUs or order, then a subject's only rows."""
+    """Maps each old row to the new row that replaces it.
+
+    Equal rows are paired first, and then rows that differ only in their GPUs or order. Last, if a subject has one row
+    on each side, those two are paired.
+    """
     found: dict[Key, Key] = {}
     for likeness in _everything, _substance:
         taken = set(found.values())

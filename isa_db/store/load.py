@@ -401,7 +401,7 @@ def _signed(bits: int | None) -> int | None:
 
 
 def _with_bare(listed: Sequence[Any], ids: _Ids, kind: type) -> list[Any]:
-    """The listed rows, then a bare one for each other name that has been used."""
+    """The listed rows, and then a row with only a name for each name that was used but not listed."""
     return [*listed, *map(kind, list(ids)[len(listed) :])]
 
 

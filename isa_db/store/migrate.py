@@ -58,7 +58,10 @@ def _columns(connection: sqlite3.Connection, table: str) -> set[str]:
 
 
 def _make_room(connection: sqlite3.Connection) -> list[_Definition]:
-    """Renames what has a name that a later format needs, and drops every view and trigger. Gives the user's."""
+    """Renames the user's tables and columns whose names are now needed, and drops every view and trigger.
+
+    Returns the definitions of the user's own, so that they can be made again.
+    """
     if "alembic_version" not in _names(connection, "table"):
         return []
     (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
@@ -95,7 +98,10 @@ def _drop(connection: sqlite3.Connection, definitions: list[_Definition]) -> Non
 
 
 def _alter(connection: sqlite3.Connection, statement: str) -> list[_Definition]:
-    """A renaming carries over into views and triggers, so SQLite refuses it if one is stale. Drops and gives those."""
+    """Runs a rename, and returns the stale views and triggers that it had to drop first.
+
+    SQLite carries a rename into every view and trigger, and refuses it if one of them is broken.
+    """
     stale: list[_Definition] = []
     while True:
         try:

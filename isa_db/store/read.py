@@ -14,7 +14,7 @@ _Getter = Callable[[sqlite3.Row], Any]
 
 
 def read_tables(connection: sqlite3.Connection, source: str | None, target: str | None) -> Tables:
-    """Bare names are not listed, just as they were not in the tables that were loaded."""
+    """Reads a table set back as it was loaded, without the rows that were added for unlisted names."""
     return _Reader(connection, open_tables(connection, source, target).id).read()
 
 

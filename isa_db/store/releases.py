@@ -22,7 +22,7 @@ _SOURCES_THAT_NAME = """SELECT source FROM table_set t WHERE
 
 
 def shows_only(releases: Collection[str]) -> str:
-    """A condition on a twin `t`. A source of the user's always shows, whatever its name."""
+    """SQL that hides the other bundled releases in `t`. A user's own source always shows, whatever its name."""
     hidden = ", ".join(f"'{each}'" for each in RELEASES if each not in releases)
     return (
         f"(t.source, t.target) NOT IN (SELECT source, target FROM table_set WHERE is_bundled AND source IN ({hidden}))"
@@ -30,7 +30,11 @@ def shows_only(releases: Collection[str]) -> str:
 
 
 def releases_meant(connection: sqlite3.Connection, statement: str, values: Iterable[object], source: str) -> set[str]:
-    """Those that the statement names, or else `source`, or else the newest if only it has a name in the statement."""
+    """The releases that the views should show for this statement.
+
+    Those that the statement names win, and then `source`. Failing both, it is the newest if the statement has a name
+    that only that release knows, and otherwise the oldest.
+    """
     texts = {"".join(found) for found in _TEXT.findall(statement)} | {each for each in values if isinstance(each, str)}
     if named := {text.lower() for text in texts}.intersection(RELEASES) or {source}.intersection(RELEASES):
         return named

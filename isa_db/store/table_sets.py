@@ -50,7 +50,7 @@ def default_source(table_set: TableSet) -> TableSet | None:
 
 
 def older_releases(table_set: TableSet) -> list[TableSet]:
-    """Those that stand behind it, oldest first."""
+    """The older releases to fall back on, oldest first. There are none if the user named a source."""
     return _releases(table_set.connection, table_set.target)[:-1] if table_set.is_implied else []
 
 

@@ -22,7 +22,7 @@ class View(NamedTuple):
     branches: tuple[str, ...]  # each a FROM clause, in which `t` is the table set
 
     def stored(self) -> "list[View]":
-        """As the file has it: a twin with every release of LLVM, and under its own name a part of that twin."""
+        """The views that the file has for this one: NAME_all_releases, and NAME, which shows one release of it."""
         if self.name == "sources":  # this is where a user learns of the others
             return [self]
         bare = tuple(column._replace(doc="") for column in self.columns)

@@ -73,13 +73,13 @@ def _two_product(a: Array, b: Array) -> tuple[Array, Array]:
 
 
 def _paired(high: Array, low: Array) -> tuple[Array, Array]:
-    """Adding a zero would lose the sign of one."""
+    """The sum as a high and a low part. A low part of zero is not added, since that would turn -0 into +0."""
     total, rest = _two_sum(high, low)
     return np.where(low == 0, high, total), rest
 
 
 def _finished(result: Enclosure, plain: Array, operands: tuple[Enclosure, ...], is_pole: Any = False) -> Enclosure:
-    """Gives infinities and NaNs their due. `plain` is the operation on the high parts alone."""
+    """Corrects the elements that are infinite or NaN. `plain` is the operation on the high parts alone."""
     is_special = ~np.isfinite(result.high if result.is_plain else result.high + result.margin)
     if not is_special.any():
         return result
@@ -101,7 +101,7 @@ def _unless_tiny(error: Array, *values: Array, is_zero: Array) -> Array:
 
 
 def _relative(size: Array, a: Enclosure) -> Array:
-    """With room for how it may grow in a quotient or a root."""
+    """`size` as a share of the value, doubled because a quotient or a root may enlarge it. Infinite if too large."""
     if size is NONE:
         return size  # type: ignore[no-any-return]
     ratio = size / np.abs(a.high)

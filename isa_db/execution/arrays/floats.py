@@ -89,7 +89,11 @@ def _leaves_of(*values: Any) -> list[Float | Integer]:
 
 
 def _settled(values: Sequence[Any], ways: Sequence[_Way], exact: Callable[..., Any], wanted: Deferred) -> Deferred:
-    """`wanted` says which elements matter, or is None for all."""
+    """Works out a result by the quickest way that is sure of it.
+
+    Each of `ways` also says which elements it is unsure of. Those go to the next way, and at last to `exact`. `wanted`
+    says which elements matter, or is None for all.
+    """
     leaves = _leaves_of(*values)
 
     def settle(wanted: Array | None, *arrays: Array, depth: int = 0) -> Array:
@@ -121,7 +125,7 @@ def _exactly(value: Any, numbers: dict[Any, int]) -> Any:
 
 
 def _digits(value: Any) -> int:
-    """How many bits of a significand hold it, if it is no expression."""
+    """How many significand bits the value needs. An expression counts as needing more than a float64 has."""
     if isinstance(value, Float):
         return value.type.fraction_bits + 1
     if isinstance(value, Integer):
@@ -170,7 +174,7 @@ def _has_double(*values: Any) -> bool:
 
 
 def _monotonic(value: Any, function: Callable[[Array], Array], refuses: Callable[[Array], Any] | None = None) -> _Way:
-    """What is the same at both ends of an enclosure holds for all between."""
+    """Applies a monotonic function to both ends of an enclosure. Where the two results agree, that is exact."""
     enclose = _enclosing(value, _has_double(value))
 
     def way(leaves: Leaves) -> tuple[Array, Any]:
@@ -193,7 +197,10 @@ def _native(value: Any, dtype: Any) -> Callable[[Leaves], Array]:
 
 
 def _natively(value: Any, type_: FloatType) -> _Way | None:
-    """One operation of the host rounds as the GPU does. NaNs and equal zeros are left in doubt."""
+    """Uses the host's own arithmetic if the value is a single operation, which it rounds as the GPU does.
+
+    NaNs and ties between zeros are left to a slower way.
+    """
     if type_.name not in (F16.name, F32.name, F64.name):
         return None
     dtype, unsigned = (np.float64, np.uint64) if type_.width == DOUBLE else (np.float32, np.uint32)

@@ -166,7 +166,7 @@ def _sum(a: Integer, b: Whole) -> Integer:
 
 
 def split_offset(number: Whole) -> tuple[Integer | None, int]:
-    """A sum keeps its constant outermost, so that neighbouring addresses are seen to share their start."""
+    """Splits off an added constant. Sums keep that outermost, so neighbouring addresses share the other part."""
     if isinstance(number, int):
         return None, number
     if number.terms and number.terms[0] is np.add and isinstance(number.terms[2], int):
@@ -224,7 +224,7 @@ def invert(a: Whole) -> Whole:
 
 
 def _count(count: Whole) -> Whole:
-    """A shift by a negative count is only ever in an arm that is not taken."""
+    """Limits a shift's count. A negative count occurs only in an arm that is not taken, so it can become 0."""
     return least_of(greatest_of(count, 0), _MOST_SHIFT)
 
 

@@ -108,7 +108,11 @@ def store(waves: Node, request: Request, address: Whole, mask: Deferred, words: 
 def update(
     waves: Node, request: Request, address: Whole, mask: Deferred, new_bits: Callable[[Whole], Whole]
 ) -> tuple[Node, list[Whole]]:
-    """What the new value needs beside the old becomes an operand, so that it can be worked out for any few lanes."""
+    """Compiles an atomic.
+
+    All that the new value needs, other than the old value, becomes an operand. The new value can then be worked out for
+    any subset of the lanes.
+    """
     if request.size not in (2, 4, 8):
         raise FormulaError(f"an atomic cannot have {request.size} bytes")
     old, width = parameter(), 8 * request.size

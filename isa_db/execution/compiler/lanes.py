@@ -35,7 +35,7 @@ def from_lane(value: Value, lane: Whole) -> Value:
 
 
 def _gather(values: Array, sources: Array) -> Array:
-    """A lane that the wave lacks is only ever named where the result does not count."""
+    """Each lane's value from its source lane. A source beyond the wave wraps round, since its result is unused."""
     if values.ndim < 2 or values.shape[1] == 1:
         return values
     waves, lanes = values.shape

@@ -95,7 +95,7 @@ def _from_doubles(waves: Waves, indexes: Array, *bits: Array) -> Array:
 
 
 def _spread(waves: Waves, index: _Places, positions: Array, first: Array, second: Array) -> Array:
-    """A sparse A with its zeros. Each element was given both of those that its group stores."""
+    """Expands a sparse A with its zeros. `first` and `second` are the two stored values of each element's group."""
     pairs = np.broadcast_to(positions, (waves.count, waves.lanes))[:, index.lanes] >> index.bits.astype(np.uint64)
     own = np.arange(index.lanes.shape[-1]) % _GROUP
     return np.where(pairs % _GROUP == own, first, 0) + np.where((pairs >> 2) % _GROUP == own, second, 0)

@@ -46,7 +46,7 @@ class Tracer(Interpreter):
         return self.arithmetic.truth(self.value(node))
 
     def _argument(self, node: ast.expr) -> Value:
-        """The interpreter would copy a list, and lose what it knows of where its elements lie."""
+        """As in the interpreter, but a list is not copied, since a copy would forget where its elements lie."""
         value = self._evaluate(node)
         size = len(value) if isinstance(value, list) else 1
         self._steps += size or 1
@@ -112,7 +112,7 @@ class Tracer(Interpreter):
                 yield number, condition
 
     def _terms(self, node: ast.expr) -> list[Value]:
-        """For a sum, where what a condition leaves out may as well be 0."""
+        """The terms of a sum. One that a comprehension's condition leaves out becomes 0."""
         if isinstance(node, ast.GeneratorExp | ast.ListComp) and len(node.generators) == 1:
             return [values.select(kept, item, 0) for item, kept in self._filtered(node.elt, node.generators[0])]
         return self._list(node)

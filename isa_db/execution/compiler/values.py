@@ -134,7 +134,7 @@ def _bits_if_held(value: Value, type_: FloatType) -> Whole | None:
 
 
 def choose(options: Sequence[Value], index: Whole) -> Value:
-    """By halves, with one bit of the index for each round."""
+    """Selects `options[index]` in each lane. Each round halves the options, by one bit of the index."""
     least, greatest = integers.bounds(index)
     if least < 0:
         raise FormulaError("an index into a list may be negative")
@@ -222,7 +222,7 @@ class Arithmetic:
         return integers.least_of(integers.greatest_of(value, least), greatest)
 
     def limit(self, value: Value, type_: FloatType, mode: FloatMode, conventions: Collection[Convention]) -> Value:
-        """As `FloatMode.limit`, which is asked what becomes of an infinity."""
+        """The same as `FloatMode.limit`, for arrays. It asks that method whether an infinity stays infinite."""
         if not is_pending(value):
             return mode.limit(Real.of(value), type_, conventions) if mode.saturates(type_) else value
         if not mode.saturates(type_):

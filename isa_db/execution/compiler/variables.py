@@ -30,7 +30,7 @@ def as_array(number: int) -> Array:
 
 
 def is_variable(operand: OperandValue, operations: list[Operation]) -> bool:
-    """Whether the formula takes the number just as it is."""
+    """Whether the number can be a parameter of the routine, because the formula uses it unchanged."""
     if (number := number_of(operand)) is None or not operations:
         return False
     if operand.kind not in (OperandKind.CONSTANT, OperandKind.LITERAL):

@@ -94,7 +94,11 @@ class Lexicon:
         return None, None
 
     def _synonym(self, text: str, fields: list[Field]) -> tuple[Field, Node] | None:
-        """A field that borrows another's rows puts its own name in them, unless it has a row of its own."""
+        """The field and condition that a synonym stands for.
+
+        A field's own synonyms come first. It may also use another field's, with its own name put in place of the
+        other's.
+        """
         for synonym in self.vocabulary.synonyms[text]:
             for field in sorted(fields, key=lambda each: each.name != synonym.field):
                 if synonym.field == field.name:
@@ -108,7 +112,7 @@ class Lexicon:
         return Search(self.catalog, Request(all_of(word.value for word in words))).finds_any()
 
     def _readings(self, text: str) -> dict[str, Any]:
-        """As one of the grammar's own words, or of a field's."""
+        """What the text can mean, as a word of the grammar or as a field's noun, verb or unit."""
         readings: dict[str, Any] = self.vocabulary.readings(text)
         if "JOINER" in readings:
             readings["JOINER"] = self._is_possible
@@ -165,7 +169,7 @@ class Lexicon:
         return Word(text, readings)
 
     def _term(self, word: Word) -> Word:
-        """With what it means alone, and of an operand."""
+        """Adds what the word means as a value, both alone and when said of an operand."""
         field, node = self.value(word, self._term_fields)
         if not field or not node:
             return word

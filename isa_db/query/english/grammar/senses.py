@@ -34,7 +34,7 @@ RULES.respell(
     {"(WIDE-EXCEPT) (VERB)? (memory)? (OR)? verb=load|store !TO|FROM": "memory ops on gfx1030 that don't store"}
 )
 def does_not_access(verb: Word) -> list[str]:
-    """An atomic is no store, but it does store."""
+    """Reads "does not store" as "does not write memory", since an atomic is no store but still stores."""
     return ["read" if verb.text.lower() == "load" else "write", "memory"]
 
 
@@ -134,7 +134,7 @@ RULES.relabel("GPUS", {"(START) ASKS_WHERE (BE) (KNOWN-ASPECT-REGISTER_NAME) (BE
     unless="START ASKS_IF INSTRUCTION-HAVE BE? RELATION",
 )
 def related(relation: Word, name: Word) -> Node:
-    """The answer is the related records, so it is their relation to the one named that is tested."""
+    """The condition on the related records, which are the answer. So it tests the inverse of the relation."""
     typed = name.value.value
     is_mnemonic = typed.islower()  # whose records are all real
     return equals("name" if is_mnemonic and relation.value == "reals" else INVERSES[relation.value], typed)
