@@ -169,6 +169,7 @@ def test_rocrand_builds_again(isadb, llvm):
     assert "a descriptor is written as data" in result.stderr
     assert "_ZL4d_A1@rel32@lo" in result.stdout
     assert "isadb: unused vdst=0x0" in result.stdout
+    assert "which only isadb reads" in result.stderr
     again = isadb("encode", "--format", "hsaco", stdin=result.stdout).stdout_bytes
     is_same = contents(again) == contents(original)
     assert is_same

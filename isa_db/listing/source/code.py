@@ -57,6 +57,8 @@ class FunctionWriter:
         for index, instruction in enumerate(self._code):
             if instruction.error:
                 continue
+            if instruction.unused_bits:
+                self._caveats.note("unused bits are kept in a comment, which only isadb reads, outside macros")
             effect = self._effects.get(instruction.mnemonic or "")
             if instruction.branch is not None and index not in self._relocations:
                 self._name_branch(index, instruction.branch)
