@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from isa_db.sources.parts import Field
+from isa_db.sources.parts import AssemblerClass, Field
 from isa_db.sources.records import Record, Tables
 
 # The bits of a register's value above its number, and those of a source's companion operand.
@@ -81,15 +81,15 @@ class OperandBits:
                 yield described.keyword or "", described
 
     def _describe_slot(self, assembler_class: str | None, register_class: str | None) -> _Slot:
-        admitted = self._classes[assembler_class or ""]
+        name = assembler_class or ""
+        admitted = self._classes.get(name) or AssemblerClass(name)  # A source may use a class that it does not list.
         banks = self._banks(admitted.register_class or register_class)
         banks = banks | {"s"} if admitted.constants and admitted.kind != "constant" else banks
         return _Slot(admitted.kind, admitted.keyword, admitted.modifiers, "".join(sorted(banks)))
 
     def _find_banks(self, name: str | None) -> set[str]:
-        if name is None:
+        if (held := self._register_classes.get(name or "")) is None:
             return set()
-        held = self._register_classes[name]
         own = {_BANKS.get(start, "s") for start in {register[:4] for register in held.registers or ()}}
         return own.union(*(self._banks(variant) for _, variant in held.variants))
 
