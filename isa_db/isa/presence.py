@@ -20,12 +20,11 @@ class Verdicts:
 
     def has(self, entry: Entry) -> bool | None:
         """None where the source does not say. A pseudo is on no GPU."""
-        if entry.mode_set_id is None:
-            key: tuple[object, ...] = (entry.predicate_set_id, self._catalog.is_pseudo(entry))
-        elif self._configuration.is_custom:
+        if entry.mode_set_id is not None and self._configuration.is_custom:
             return entry.id in self._every_id
-        else:
-            key = (entry.mode_set_id,)
+        if entry.mode_set_id is not None:
+            return entry.mode_set_id in self._catalog.mode_sets(self._configuration.mode_id)
+        key = entry.predicate_set_id, self._catalog.is_pseudo(entry)
         if key not in self._known:
             holds, unknown, _ = self._condition
             select = f"SELECT {group(holds)}, {group(unknown or '0')} FROM record r WHERE r.id = ?"

@@ -11,6 +11,7 @@ from isa_db.codec.codec import Codec
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.definitions import processors
 from isa_db.isa.kinds import mnemonics_of_kind
+from isa_db.isa.lookup import by_mnemonic
 from isa_db.isa.presence import Presence
 from isa_db.probing.backend import Backend
 from isa_db.probing.calls import BuiltinCalls, Call, Typing, allowed_features, intrinsic_calls
@@ -104,7 +105,7 @@ class Prober:
     def _alike_gpus(self) -> list[list[str]]:
         """GPUs with the same records, to which clang gives the same features."""
         catalog, groups = self._catalog, defaultdict(list)
-        of_records = set(catalog.column("SELECT DISTINCT mode_set_id FROM record"))
+        of_records = {entry.mode_set_id for entries in by_mnemonic(catalog).values() for entry in entries}
         for gpu in processors(catalog):
             mode = Presence(catalog, gpu).configurations[0]
             groups[catalog.mode_sets(mode.mode_id) & of_records, self._granted(gpu, mode.wave or 64)].append(gpu)

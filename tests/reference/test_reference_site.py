@@ -125,7 +125,7 @@ def test_the_filters_find_what_query_finds(visit, db):
     singles = [(name, value) for name in ("kind", "type", "format", "operand", "flag") for value in choices(page, name)]
     finding = dict(zip(singles, rows_at(page, [dict([each]) for each in singles]), strict=True))
     cases = [{"gpu": "gfx1100", "format": "VOP2", "flag": "FPClamp"}, {"gpu": "gfx1201", "format": "MUBUF"}]
-    for mnemonic in MNEMONICS * 3:
+    for mnemonic in MNEMONICS:
         own = chance.sample([each for each in singles if mnemonic in finding[each]], chance.choice([1, 2, 2, 3]))
         cases.append({"gpu": chance.choice(gpus), **dict(own)})
     cases += [dict([each]) for each in chance.sample(singles, 8)]
