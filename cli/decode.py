@@ -1,14 +1,12 @@
 """isadb decode"""
 
 import io
-import os
 import re
 import sys
-import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from enum import StrEnum
-from itertools import chain, islice
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -16,7 +14,6 @@ import typer
 from isa_db.api import Database
 from isa_db.codec.codec import Codec
 from isa_db.errors import IsadbError
-from isa_db.files import write_file
 from isa_db.listing.code_object import CodeObject
 from isa_db.listing.inputs import File, InputKind
 from isa_db.listing.listing import ListingPiece
@@ -27,10 +24,10 @@ from isa_db.listing.spelling import describe, refusal, text_line
 from isa_db.objects.stretches import StretchKind
 
 from . import streams
+from .listings import has_colour, print_listing, write_texts
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
-from .output import count, progress_bar, tell, warn, write_rows
+from .output import tell, write_rows
 
-_SECONDS_BEFORE_PROGRESS = 2
 _LIST_KEYS = "code_object", "gpu", "kind", "wave", "address", "size", "name", "file"
 _LIST_LINE = "{:<6}  {:<13}  {:<8}  {:<4}  {:>8}  {:>7}  {}"
 _looks_like_file = re.compile(r"[^\s,;\[]*[./\\][^\s,;]*").fullmatch
@@ -121,9 +118,14 @@ def command(
     if list_:
         _print_to(output, lambda: _list(code_objects, format, names_files=len(paths) > 1))
     elif format == DecodeFormat.source:
-        _write([database.write_source(_only(code_objects))], output)
+        write_texts([database.write_source(_only(code_objects))], output)
+    elif paths and explain:
+        print_listing(_explained(code_objects, format), output)
     elif paths:
-        _decode_files(database, code_objects, format, explain, output, names_files=len(paths) > 1)
+        pieces = database.listing(
+            code_objects, format, colour=has_colour(output), names_files=len(paths) > 1, forks=True
+        )
+        print_listing(pieces, output)
     else:
         _decode_arguments(database, _only(code_objects), format, explain, output)
 
@@ -192,59 +194,13 @@ def _decode_arguments(
     (stretch,) = code.stretches
     invalid = [placed for placed in place_instructions(code, stretch) if placed.instruction.error]
     if not (invalid and output):
-        pieces = _explained([code], format) if explain else database.listing([code], format, colour=_has_colour(output))
-        _write((piece.text for piece in pieces), output)
+        pieces = _explained([code], format) if explain else database.listing([code], format, colour=has_colour(output))
+        write_texts((piece.text for piece in pieces), output)
     for placed in invalid:
         place = f"at byte {placed.offset}: " if len(placed.instruction.data) < len(stretch.data) else ""
         tell(f"error: {place}{refusal(placed.instruction)}")
     if invalid:
         raise typer.Exit(1)
-
-
-def _decode_files(
-    database: Database,
-    code: Iterator[CodeObject],
-    format: DecodeFormat,
-    explain: bool,
-    output: str | None,
-    names_files: bool,
-) -> None:
-    if explain:
-        pieces = _explained(code, format)
-    else:
-        pieces = database.listing(code, format, colour=_has_colour(output), names_files=names_files, forks=True)
-    invalid = invalid_bytes = 0
-
-    def texts() -> Iterator[str]:
-        nonlocal invalid, invalid_bytes
-        # On a terminal the listing is its own sign of progress.
-        shows_progress = sys.stderr.isatty() and (output or not sys.stdout.isatty())
-        start = time.monotonic()
-        for piece in pieces:
-            yield piece.text
-            invalid += piece.invalid
-            invalid_bytes += piece.invalid_bytes
-            if shows_progress and time.monotonic() > start + _SECONDS_BEFORE_PROGRESS:
-                progress("", piece.progress)
-
-    with progress_bar("Decoding") as progress, closing(pieces):
-        _write(texts(), output)
-    if invalid:
-        warn(f"no valid instruction in {count(invalid, 'place')} ({count(invalid_bytes, 'byte')}); printed as data")
-
-
-def _has_colour(output: str | None) -> bool:
-    return not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-
-def _write(texts: Iterable[str], output: str | None) -> None:
-    if output is None:
-        sys.stdout.writelines(texts)
-        sys.stdout.flush()
-        return
-    pieces = (text.encode(errors="surrogateescape") for text in texts)
-    first = next(pieces, b"")  # so that a missing input is not taken for a failure to write
-    write_file(output, chain([first], pieces))
 
 
 def _print_to(output: str | None, print_all: Callable[[], None]) -> None:
@@ -253,7 +209,7 @@ def _print_to(output: str | None, print_all: Callable[[], None]) -> None:
         return
     with redirect_stdout(io.StringIO()) as text:
         print_all()
-    _write([text.getvalue()], output)
+    write_texts([text.getvalue()], output)
 
 
 def _explained(code_objects: Iterable[CodeObject], format: DecodeFormat) -> Generator[ListingPiece, None, None]:

@@ -1,5 +1,6 @@
 """`isadb export`."""
 
+import sys
 from enum import StrEnum
 from typing import Annotated
 
@@ -8,8 +9,9 @@ import typer
 from isa_db.api import Database
 
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
-from .output import write_json_lines
 from .text import print_json
+
+_LINES_PER_WRITE = 16
 
 
 class ExportFormat(StrEnum):
@@ -44,4 +46,12 @@ def command(
         if self_contained:
             print_json(database.export_document(gpu, mattr, wave))
         else:
-            write_json_lines(database.export_lines(gpu, mattr, wave))
+            _write_array(database.export_lines(gpu, mattr, wave))
+
+
+def _write_array(lines: list[bytes]) -> None:
+    write = sys.stdout.buffer.write
+    write(b"[")
+    for start in range(0, len(lines), _LINES_PER_WRITE):
+        write((b",\n " if start else b"") + b",\n ".join(lines[start : start + _LINES_PER_WRITE]))
+    write(b"]\n")

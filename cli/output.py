@@ -133,13 +133,8 @@ def write_json_array(items: Iterable[object]) -> None:
     import json
 
     encode = json.JSONEncoder(default=lambda cell: _text(cell, ""), check_circular=False).encode
-    write_json_lines(map(encode, items))
-
-
-def write_json_lines(texts: Iterable[str]) -> None:
-    """An array of items that are JSON already."""
     before = "["
-    for text in texts:
+    for text in map(encode, items):
         if "Infinity" in text:  # JSON has no such word; SQLite writes the number so too
             text = _STRING_OR_INFINITY.sub(lambda found: found[1] or "9e999", text)
         sys.stdout.write(before + text)

@@ -25,6 +25,11 @@ def _run(arguments: list[str]) -> None:
 
         if answer_if_plain(arguments[1:]):
             return
+    elif arguments[:1] == ["decode"]:
+        from .listings import list_if_plain
+
+        if list_if_plain(arguments[1:]):
+            return
     from .main import main
 
     main()

@@ -93,7 +93,7 @@ class LookingUp(Opened):
         warn(notes)
         return list(map(Describer(views).describe, entries))
 
-    def export_lines(self, gpu: str, mattr: str | None, wave: int | None) -> list[str]:
+    def export_lines(self, gpu: str, mattr: str | None, wave: int | None) -> list[bytes]:
         """`export` as a line of JSON for each record, made on all cores. It forks, so it is for the command line."""
         from isa_db.listing.parallel import LEAST_SHARE, map_in_order, usable_cores
         from isa_db.reference.export import ordered_entries

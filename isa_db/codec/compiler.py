@@ -33,6 +33,12 @@ class Compiler:
     def template(self, record: RealEntry) -> Template:
         return self._templates[self.gpu.traits[record]]
 
+    def refused_modifiers(self, record: RealEntry) -> set[str]:
+        """The classes of its optional slots that take nothing on this GPU. Only those slots are compiled."""
+        subject = Subject(self.gpu, self.gpu.traits[record])
+        optional = (slot for slot in self.gpu.slots[record.syntax_id] if slot.assembler_class.is_optional)
+        return {slot.assembler_class.name for slot in optional if not self._piece(subject, slot, frozenset()).admits()}
+
     def pieces(
         self, subject: Subject, slot_list_id: int, foldable: frozenset[str] = frozenset()
     ) -> list[tuple[BoundSlot, Piece]]:

@@ -1,6 +1,8 @@
 """One record, compiled: prints its bits, and says whether that text would give the same bits again."""
 
-from isa_db.codec.compiler import Compiler
+from functools import cached_property
+
+from isa_db.codec.compiler import Compiler, Template
 from isa_db.codec.constants import LITERAL
 from isa_db.codec.details import RecordDetails
 from isa_db.codec.encoder import Encoder
@@ -79,6 +81,24 @@ def _may_take_same_text(first: list[Piece], second: list[Piece]) -> bool:
     return all(piece.shape() & shapes for piece in ours if piece.default is None)
 
 
+class _TextTables:
+    """What prints the operands. It is made once for all the records of a template."""
+
+    def __init__(self, template: Template) -> None:
+        self._template = template
+        self.merged = _merged_tables(template.subject, template.printed)
+        pieces = [piece for _, piece in template.printed]
+        self.literal_sources = [
+            (each, each.mask, each.bits.put(LITERAL)) for each in pieces if isinstance(each, Source)
+        ]
+        self.branch = next((each for each in pieces if isinstance(each, Branch)), None)
+
+    @cached_property
+    def separate(self) -> list[tuple[Memo[int, str], int]]:
+        shared = self._template.subject.shared
+        return [(shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in self._template.printed]
+
+
 class Printer:
     def __init__(self, compiler: Compiler, encoder: Encoder, record: RealEntry) -> None:
         self.record = record
@@ -90,23 +110,24 @@ class Printer:
         self._size = subject.layout.size
         self._checks = template.checks
         self.selectors = template.selectors
-        self._tables = [
-            (subject.shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in template.printed
-        ]
-        self._merged_tables = _merged_tables(subject, template.printed)
-        sources = [piece for _, piece in template.printed if isinstance(piece, Source)]
-        self._literal_sources = [(source, source.mask, source.bits.put(LITERAL)) for source in sources]
+        self._tables = tables = subject.shared(_TextTables, template)
+        self._merged_tables = tables.merged
+        self._branch = tables.branch
         self._size_with_literal = max(self._size, subject.literal_lsb // 8 + 4)
-        self._branch = next((piece for _, piece in template.printed if isinstance(piece, Branch)), None)
         self._unused_fields = unused = UnusedFields(template, record)
         self.unused, self._unused_value = unused.mask, unused.value
         self._oddities = Memo(self._describe_oddity)
-        self._details = RecordDetails(template, record, lambda word: self.show_pieces(word)[0], unused)
+        self._details: RecordDetails | None = None  # A listing needs them only for the few lines that are not plain.
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
         self._is_never_plain = bool(self._has_rival or self._branch)
         self._has_doubts = bool(self._has_rival or self.unused or self._checks)
+
+    def _read_details(self) -> RecordDetails:
+        record, unused = self.record, self._unused_fields
+        self._details = RecordDetails(self.template, record, lambda word: self.show_pieces(word)[0], unused)
+        return self._details
 
     def _find_rival(self) -> bool:
         """Whether the assembler might give this record's text to another record."""
@@ -136,7 +157,7 @@ class Printer:
         if _CLOSER_LOOK in text or len(data) < size:
             instruction = self._look_closer(data, word)
         else:
-            instruction = Instruction(data[:size], text, self._name, self._details)
+            instruction = Instruction(data[:size], text, self._name, self._details or self._read_details())
             if self._has_doubts and self._is_doubtful(word):
                 self._judge(instruction, word, is_sure=True)
         if self._branch:
@@ -144,16 +165,18 @@ class Printer:
         return instruction
 
     def read_plain(self, word: int) -> tuple[str, int] | None:
-        """The text and the size, if `read` would have nothing to add: no fault, warning, literal or branch."""
-        text = self._head
+        """The text and the size, if `read` would have nothing to add: no fault, warning or branch."""
+        text, size = self._head, self._size
         for table, mask in self._merged_tables:
             text += table[word & mask]
-        if _LITERAL in text or _CLOSER_LOOK in text or self._is_never_plain or word & self.unused != self._unused_value:
+        if _LITERAL in text:
+            text, size = self._with_literal(text, word), self._size_with_literal
+        if _CLOSER_LOOK in text or self._is_never_plain or word & self.unused != self._unused_value:
             return None
         for check in self._checks:
             if check(word):
                 return None
-        return text, self._size
+        return text, size
 
     def _is_doubtful(self, word: int) -> bool:
         for check in self._checks:
@@ -163,7 +186,7 @@ class Printer:
 
     def _with_literal(self, text: str, word: int) -> str:
         """The text with its literal, if that surely reads back."""
-        for source, mask, bits in self._literal_sources:
+        for source, mask, bits in self._tables.literal_sources:
             if word & mask == bits:
                 literal, is_plain = source.show_literal(word, 4)
                 text = text.replace(_LITERAL, literal, 1)
@@ -173,7 +196,7 @@ class Printer:
     def show_pieces(self, word: int) -> tuple[list[str], int, str | None, bool]:
         """Each piece's text, the size, the first fault, and whether the texts surely read back."""
         texts, size, error, is_sure = [], self._size, None, True
-        for (slot, piece), (table, mask) in zip(self.template.printed, self._tables, strict=True):
+        for (slot, piece), (table, mask) in zip(self.template.printed, self._tables.separate, strict=True):
             text = table[word & mask]
             if text[-1:] not in (_CLOSER_LOOK, _LITERAL):
                 texts.append(text[len(slot.prefix) :])
@@ -199,7 +222,7 @@ class Printer:
             return Instruction(data, None, self._name, NO_DETAILS, error)
         slots = self.template.printed
         text = self._head + "".join([slot.prefix + each for (slot, _), each in zip(slots, texts, strict=True) if each])
-        instruction = Instruction(data[:size], text, self._name, self._details, error)
+        instruction = Instruction(data[:size], text, self._name, self._details or self._read_details(), error)
         if not error:
             self._judge(instruction, word, is_sure)
         return instruction

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from isa_db.isa.bits import ones
 from isa_db.isa.catalog import Catalog, Entry, per_catalog
-from isa_db.isa.definitions import processors
 from isa_db.isa.gpus import Configuration
 
 INLINE_ZERO = 128
@@ -46,12 +45,7 @@ def bit_fields(catalog: Catalog, entry: Entry, *mode_ids: int | None) -> tuple[H
     if entry.layout_id is None or not (modes := catalog.modes(entry.mode_set_id)):
         return ()
     having = tuple(each for each in mode_ids if entry.mode_set_id in catalog.mode_sets(each))
-    drawing = next(iter(catalog.column("SELECT drawing FROM record_bits WHERE record_id = ?", entry.id)), None)
-    fields, opcode_lsbs = _drawing(catalog, drawing, having or tuple(mode.id for mode in reversed(modes)))
-    filled = list(fields)
-    for index, lsb in opcode_lsbs.items():
-        filled[index] = fields[index]._replace(fixed_bits=((entry.opcode or 0) >> lsb) & fields[index].fixed_mask)
-    return tuple(filled)
+    return _with_opcode(catalog, entry.drawing, having or tuple(mode.id for mode in reversed(modes)), entry.opcode or 0)
 
 
 def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration]) -> tuple[HardwareField, ...]:
@@ -62,7 +56,7 @@ def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration
         return fields
     select = "SELECT base FROM record r JOIN layout l ON l.id = layout_id WHERE name = ? AND r.table_set_id = ?"
     bases = first.column(select, entry.name, first.table_set.id)
-    if not bases or (modes and not any(mode.processor in processors(first) for mode in modes)):
+    if not bases or (modes and not any(first.processors_named(mode.processor) for mode in modes)):
         return fields
     base, remark = int(bases[0], 16), f"unused; {catalog.table_set.source} writes {INLINE_ZERO}"
     return tuple(
@@ -71,6 +65,17 @@ def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration
         else each
         for each in fields
     )
+
+
+@per_catalog
+def _with_opcode(
+    catalog: Catalog, drawing: int | None, mode_ids: tuple[int | None, ...], opcode: int
+) -> tuple[HardwareField, ...]:
+    fields, opcode_lsbs = _drawing(catalog, drawing, mode_ids)
+    filled = list(fields)
+    for index, lsb in opcode_lsbs.items():
+        filled[index] = fields[index]._replace(fixed_bits=(opcode >> lsb) & fields[index].fixed_mask)
+    return tuple(filled)
 
 
 @per_catalog

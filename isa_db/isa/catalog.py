@@ -14,7 +14,7 @@ _Arguments = TypeVarTuple("_Arguments")
 
 
 class Entry(NamedTuple):
-    """A row of `record`, with what it takes from its pseudo, and the slots of its first match row."""
+    """A row of `record`, with what it takes from its pseudo, the slots of its first match row, and its drawing."""
 
     id: int
     name: str
@@ -45,6 +45,7 @@ class Entry(NamedTuple):
     pseudo_operand_list_id: int | None
     behaviour_ids: tuple[int | None, int | None, int | None, int | None]
     match_slots_id: int | None
+    drawing: int | None
 
 
 class Behaviour(NamedTuple):
@@ -60,7 +61,8 @@ _OWN_COLUMNS = Entry._fields[: Entry._fields.index("pseudo")]
 _SELECT = f"""SELECT {", ".join(f"r.{column}" for column in _OWN_COLUMNS)}, pseudo.name, pseudo.flag_set_id,
     pseudo.operand_list_id,
     {inheritance.FLAG_SET}, {inheritance.TARGET_FLAGS}, {inheritance.IMPLICIT_USES}, {inheritance.IMPLICIT_DEFS},
-    (SELECT slot_list_id FROM match_row WHERE record_id = r.id ORDER BY id LIMIT 1)
+    (SELECT slot_list_id FROM match_row WHERE record_id = r.id ORDER BY id LIMIT 1),
+    (SELECT drawing FROM record_bits WHERE record_id = r.id)
     FROM record r {inheritance.WITH_PSEUDO}"""
 
 
@@ -111,7 +113,7 @@ class Catalog:
         """The records for which a condition on `r` and its `pseudo` holds, in the source's order."""
         statement = f"{_SELECT} WHERE ({condition}) AND +r.table_set_id = ? AND r.is_listed"
         rows = self.rows(statement, *values, self.table_set.id)
-        return sorted(Entry._make((*row[:-5], row[-5:-1], row[-1])) for row in rows)
+        return sorted(Entry._make((*row[:-6], row[-6:-2], *row[-2:])) for row in rows)
 
     @cached_property
     def curated(self) -> "Catalog":

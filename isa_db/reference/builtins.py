@@ -113,13 +113,13 @@ def _outcomes(catalog: Catalog, modes: Sequence[Configuration], name: str) -> li
         for code, conditions in by_code.items():
             found[tuple(conditions), code][mode.processor].add(mode.wave or 0)
     outcomes = []
-    for (conditions, code), having in found.items():
+    for (cases, code), having in found.items():
         by_wave = defaultdict(list)
         for processor, own in having.items():
             by_wave[None if own == waves[processor] else min(own)].append(processor)
         texts, main = [_text(link) for link in code], [_text(link) for link in code if link.is_main]
         outcomes += [
-            Outcome(conditions=list(conditions), instructions=texts, main=main, gpus=gpus, wave=wave)
+            Outcome(conditions=list(cases), instructions=texts, main=main, gpus=gpus, wave=wave)
             for wave, gpus in by_wave.items()
         ]
     return outcomes

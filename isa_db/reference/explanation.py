@@ -76,23 +76,34 @@ class Explanation(NamedTuple):
         return tuple((label, tuple(lines)) for label, lines in parts.items() if lines)
 
 
-def explain(
-    catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: str | None, forms: Sequence[Entry] = ()
-) -> Explanation:
-    """`mnemonic` says which half of a pair is meant. Without a GPU, a formula must be the same on every one.
+def explain_result(catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: str | None) -> Explanation:
+    """Only what it computes. `mnemonic` says which half of a pair is meant.
 
-    With `forms`, the records of a page, what needs a modifier that none of them has here is left out.
+    Without a GPU, a formula must be the same on every one.
     """
-    half = entry._replace(mnemonic=mnemonic, second_mnemonic=None)
-    data_types = tuple(data_types_of(catalog, half))
+    data_types = tuple(data_types_of(catalog, _half(entry, mnemonic)))
     if view is None or mnemonic is None:
         formulas = list(formulas_by_gpus(catalog, mnemonic or ""))
         return Explanation(summary_of(catalog, mnemonic), formulas[0] if len(formulas) == 1 else None, data_types)
-    configuration, lacking = view.configuration, view.lacking_modifiers(forms) if forms else set()
+    formula = formula_of(catalog, mnemonic, view.configuration)
     return Explanation(
-        summary=summary_of(catalog, mnemonic, configuration),
-        formula=formula_of(catalog, mnemonic, configuration),
-        data_types=data_types,
+        summary_of(catalog, mnemonic, view.configuration),
+        formula,
+        data_types,
+        conventions=conventions_of(catalog, mnemonic, view.configuration) if formula else frozenset(),
+        no_formula=None if formula else why_no_formula(catalog, mnemonic, view.configuration),
+    )
+
+
+def explain(
+    catalog: Catalog, view: Viewpoint | None, entry: Entry, mnemonic: str | None, forms: Sequence[Entry] = ()
+) -> Explanation:
+    """With `forms`, the records of a page, what needs a modifier that none of them has here is left out."""
+    result, half = explain_result(catalog, view, entry, mnemonic), _half(entry, mnemonic)
+    if view is None or mnemonic is None:
+        return result
+    configuration, lacking = view.configuration, view.lacking_modifiers(forms) if forms else set()
+    return result._replace(
         counters=_possible_raises(view, forms, mnemonic, lacking),
         accesses=tuple(rule for rule in access_rules(catalog, half, configuration) if rule.modifier not in lacking),
         matrix=view.matrices.get(mnemonic),
@@ -102,9 +113,11 @@ def explain(
         traps=tuple(traps_of(catalog, mnemonic, configuration)),
         kinds=kinds_of(catalog, mnemonic, configuration) or (),
         commuted=min(set(commuted_mnemonics(catalog, mnemonic, configuration)) - {mnemonic}, default=None),
-        conventions=conventions_of(catalog, mnemonic, configuration),
-        no_formula=why_no_formula(catalog, mnemonic, configuration),
     )
+
+
+def _half(entry: Entry, mnemonic: str | None) -> Entry:
+    return entry._replace(mnemonic=mnemonic, second_mnemonic=None)
 
 
 def _formula_lines(formula: Formula, conventions: frozenset[Convention]) -> list[str]:

@@ -14,12 +14,13 @@ from isa_db.isa.matrices import MatrixInstruction
 from isa_db.isa.memo import Memo
 from isa_db.isa.ptx_requirements import ptx_requirement
 from isa_db.isa.traps import traps_of
-from isa_db.reference.explanation import explain
+from isa_db.reference.explanation import explain_result
 from isa_db.reference.syntax import syntax_text
 from isa_db.reference.viewpoint import Viewpoint, Viewpoints
 from isa_db.semantics.notation.tree import syntax_tree
 
 Description = dict[str, Any]
+Views = tuple[Viewpoint, ...]
 _Value = TypeVar("_Value")
 
 
@@ -31,6 +32,7 @@ class Describer:
         self._views = views
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
+        self._lists: dict[tuple[object, ...], Description] = {}
         self._bit_fields = Memo(_describe_bit_field)
         self._builtins = Memo(self._describe_builtins)
         self._on_gpu: dict[tuple[object, ...], Description] = {}
@@ -47,19 +49,13 @@ class Describer:
             "mnemonic": entry.mnemonic,
             "second_mnemonic": entry.second_mnemonic,
             **self._describe_meaning(entry, views, mnemonic),
-            **self._builtins[(mnemonic or "", entry.extension, tuple(views))],
+            **self._builtins[(mnemonic or "", entry.extension, views)],
             "number": entry.number,
             "num_operands": entry.num_operands,
             "num_defs": entry.num_defs,
             "size": entry.size,
             "sched_class": entry.sched_class,
-            "flags": _listed(catalog.flags(entry.flag_set_id)),
-            "pseudo_flags": _listed(catalog.flags(entry.pseudo_flag_set_id)),
-            "ts_flags": entry.ts_flags and entry.ts_flags % (1 << 64),
-            "target_flags": _listed(catalog.target_flags(entry.ts_flags)),
-            "implicit_uses": _listed(catalog.registers(entry.implicit_uses_id)),
-            "implicit_defs": _listed(catalog.registers(entry.implicit_defs_id)),
-            "predicates": _listed(catalog.predicates(entry.predicate_set_id)),
+            **self._describe_lists(entry),
             "syntax": syntax_text(catalog, entry, wave, views[0].refused_slots(entry) if views else ()),
             "operands": self._describe_operands(entry, hw_mode),
             "pseudo": entry.pseudo,
@@ -73,9 +69,25 @@ class Describer:
         key = *views, mnemonic, entry.sched_class, bool(entry.num_defs), entry.extension, entry.behaviour_ids[2:]
         if key not in self._on_gpu:
             self._on_gpu[key] = self._describe_on_gpu(entry, views, mnemonic or "")
-        return description | self._on_gpu[key]
+        description |= self._on_gpu[key]
+        return description
 
-    def _describe_on_gpu(self, entry: Entry, views: list[Viewpoint], mnemonic: str) -> Description:
+    def _describe_lists(self, entry: Entry) -> Description:
+        catalog, implicit = self._catalog, (entry.implicit_uses_id, entry.implicit_defs_id)
+        key = entry.flag_set_id, entry.pseudo_flag_set_id, entry.ts_flags, implicit, entry.predicate_set_id
+        if key not in self._lists:
+            self._lists[key] = {
+                "flags": _listed(catalog.flags(entry.flag_set_id)),
+                "pseudo_flags": _listed(catalog.flags(entry.pseudo_flag_set_id)),
+                "ts_flags": entry.ts_flags and entry.ts_flags % (1 << 64),
+                "target_flags": _listed(catalog.target_flags(entry.ts_flags)),
+                "implicit_uses": _listed(catalog.registers(entry.implicit_uses_id)),
+                "implicit_defs": _listed(catalog.registers(entry.implicit_defs_id)),
+                "predicates": _listed(catalog.predicates(entry.predicate_set_id)),
+            }
+        return self._lists[key]
+
+    def _describe_on_gpu(self, entry: Entry, views: Views, mnemonic: str) -> Description:
         """A value on which the GPUs of a family differ is None."""
         modes = dict.fromkeys((view.configuration.wave, view.configuration.true16) for view in views)
         raised = [view.counters.of_record(entry) for view in views]
@@ -99,17 +111,17 @@ class Describer:
             "traps": [{"kind": trap.kind.value, "text": trap.text} for trap in traps],
         }
 
-    def _describe_builtins(self, key: tuple[str, str | None, tuple[Viewpoint, ...]]) -> Description:
+    def _describe_builtins(self, key: tuple[str, str | None, Views]) -> Description:
         mnemonic, extension, views = key
         names = builtins_giving(self._catalog, mnemonic, [extension], [view.configuration for view in views])
         builtins = [name for name in names if name.startswith(BUILTIN_PREFIX)]
         return {"builtins": builtins, "intrinsics": [name for name in names if name not in builtins]}
 
-    def _describe_meaning(self, entry: Entry, views: list[Viewpoint], mnemonic: str | None) -> Description:
+    def _describe_meaning(self, entry: Entry, views: Views, mnemonic: str | None) -> Description:
         first = views[0] if views else self._views.choose([entry])
         key = first, *views, mnemonic, None if entry.layout_id else entry.id  # PTX has its types by record
         if key not in self._meanings:
-            explanation = explain(self._catalog, first, entry, mnemonic)
+            explanation = explain_result(self._catalog, first, entry, mnemonic)
             summary, formula, data_types, *_ = explanation
             others = (formula_of(self._catalog, mnemonic or "", view.configuration) for view in views[1:])
             formula = _agreed([formula, *others])
@@ -145,7 +157,7 @@ class Describer:
             self._operands[key] = None if operands is None else described
         return self._operands[key]
 
-    def _describe_encoding(self, entry: Entry, views: list[Viewpoint]) -> Description | None:
+    def _describe_encoding(self, entry: Entry, views: Views) -> Description | None:
         layout = self._catalog.layout(entry.layout_id)
         if layout is None:
             return None

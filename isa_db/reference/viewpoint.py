@@ -8,7 +8,6 @@ from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog, Entry
 from isa_db.isa.counters import Counters
 from isa_db.isa.definitions import processors
-from isa_db.isa.facts import Fact
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.hazards import Hazards
 from isa_db.isa.manuals import missing_manual
@@ -34,7 +33,8 @@ class Viewpoint:
         self._mattr = mattr
         self._verdicts = Verdicts(catalog, configuration)
         self._optional = Memo(self._optional_slots)
-        self._first_images: dict[tuple[object, ...], Entry] = {}
+        self._facts = Memo[int, frozenset[str]](lambda number: frozenset(catalog.fact_set(number) or ()))
+        self._refused: dict[tuple[object, ...], set[str]] = {}
         self._admitted: dict[Traits, list[Admitted]] = {}
 
     def has(self, entry: Entry) -> bool:
@@ -74,12 +74,13 @@ class Viewpoint:
 
     def refused_slots(self, entry: Entry) -> tuple[Slot, ...]:
         """The modifiers that the record has and this GPU refuses, as gfx942 does gds."""
-        optional = self._optional[entry.syntax_id]
-        admitted = self.admits(self._stand_in(entry, optional)) if optional else None
-        if admitted is None:
+        optional, asked = self._optional[entry.syntax_id]
+        if not optional or entry.layout_id is None or self.codec is None:
             return ()
-        taken = {each.assembler_class for each in admitted}
-        return tuple(slot for slot in optional if slot.assembler_class not in taken)
+        key = asked, entry.format, entry.layout_id, entry.flag_set_id, entry.ts_flags, self._facts[entry.fact_set_id]
+        if key not in self._refused:
+            self._refused[key] = self.codec.compiler.refused_modifiers(cast("RealEntry", entry))
+        return tuple(slot for slot in optional if slot.assembler_class in self._refused[key])
 
     def lacking_modifiers(self, entries: Sequence[Entry]) -> set[str]:
         """The keywords that other instructions may have, and that none of these records takes here."""
@@ -96,17 +97,11 @@ class Viewpoint:
         classes = self.catalog.assembler_classes.values()
         return {each.keyword for each in classes if each.keyword and each.kind in ("flag", "token")}
 
-    def _stand_in(self, entry: Entry, optional: list[Slot]) -> Entry:
-        """The record to ask in this one's place. An image's hundreds differ only in registers, so the first serves."""
-        facts = self.catalog.facts(entry)
-        if Fact.IMAGE not in facts:
-            return entry
-        key = entry.format, entry.flag_set_id, entry.ts_flags, *facts, *(slot.assembler_class for slot in optional)
-        return self._first_images.setdefault(key, entry)
-
-    def _optional_slots(self, syntax_id: int | None) -> list[Slot]:
+    def _optional_slots(self, syntax_id: int | None) -> tuple[list[Slot], tuple[str | None, ...]]:
+        """With their classes."""
         classes = self.catalog.assembler_classes
-        return [slot for slot in self.catalog.slots(syntax_id) or () if classes[slot.assembler_class].is_optional]
+        slots = [slot for slot in self.catalog.slots(syntax_id) or () if classes[slot.assembler_class].is_optional]
+        return slots, tuple(slot.assembler_class for slot in slots)
 
 
 class Viewpoints:
@@ -117,6 +112,8 @@ class Viewpoints:
             raise IsadbError("mattr and wave choose a mode of a GPU; name one")
         self.catalog = catalog
         self.gpu = None if gpu is None else Presence(catalog, gpu, mattr, wave)
+        self._mattr = mattr
+        self._having: dict[int | Entry, tuple[Viewpoint, ...]] = {}
         self._presences = Memo[str, Presence](lambda name: Presence(catalog, name))
         self._made = Memo[Configuration, Viewpoint](lambda each: Viewpoint(catalog, each, mattr))
 
@@ -132,9 +129,13 @@ class Viewpoints:
         assert self.gpu
         return self._made[self.gpu.choice.configuration()]
 
-    def every(self, entry: Entry) -> list[Viewpoint]:
+    def every(self, entry: Entry) -> tuple[Viewpoint, ...]:
         """Each mode that was asked for and has the record."""
-        return [self._made[each] for each in self.gpu.having(entry) or ()] if self.gpu else []
+        # Unless features were changed, the set of modes decides, and thousands of records share one.
+        key = entry.mode_set_id if entry.mode_set_id and not self._mattr else entry
+        if self.gpu and key not in self._having:
+            self._having[key] = tuple(self._made[each] for each in self.gpu.having(entry) or ())
+        return self._having.get(key, ())
 
 
 def usual_gpu(catalog: Catalog, entries: Sequence[Entry]) -> str | None:

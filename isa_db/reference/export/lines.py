@@ -1,9 +1,10 @@
 """An export as lines of JSON, made in jobs that several processes can share."""
 
-import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
+
+from msgspec.json import Encoder
 
 from isa_db.isa.catalog import Entry
 from isa_db.reference.records import Describer
@@ -11,15 +12,15 @@ from isa_db.reference.viewpoint import Viewpoints
 
 _JOBS = 40
 
-Runner = Callable[[list[Callable[[], list[str]]]], Iterable[list[str]]]
+Runner = Callable[[list[Callable[[], list[bytes]]]], Iterable[list[bytes]]]
 """Calls the jobs, and gives their results in order."""
 
 
-def json_lines(views: Viewpoints, entries: list[Entry], run: Runner) -> list[str]:
+def json_lines(views: Viewpoints, entries: list[Entry], run: Runner) -> list[bytes]:
     """In the order of `entries`. Most of the work is for a mnemonic, so the jobs keep its records together."""
-    describe, encode = Describer(views).describe, json.JSONEncoder(check_circular=False).encode
+    describe, encode = Describer(views).describe, Encoder().encode
 
-    def lines(chosen: list[Entry]) -> list[str]:
+    def lines(chosen: list[Entry]) -> list[bytes]:
         return [encode(describe(entry)) for entry in chosen]
 
     grouped, size = sorted(entries, key=lambda entry: entry.mnemonic or ""), len(entries) // _JOBS + 1

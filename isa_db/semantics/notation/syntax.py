@@ -23,24 +23,27 @@ class ParsedFormula(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def parse(text: str) -> ParsedFormula:
+    statements = parse_statements(text)
+    names, fields = set(), set()
+    for node in ast.walk(ast.Module(list(statements), [])):
+        match node:
+            case ast.Name(id=name):
+                names.add(name)
+            case ast.Attribute(value=ast.Name(id=owner), attr=field):
+                fields.add((owner, field))
+    return ParsedFormula(statements, frozenset(names), tuple(filter(None, map(_target, statements))), frozenset(fields))
+
+
+def parse_statements(text: str) -> tuple[ast.stmt, ...]:
     if len(text) > LONGEST_FORMULA:
         raise FormulaError(f"it is longer than {LONGEST_FORMULA} characters")
     if not text.isprintable():
         raise FormulaError("it must be one line of printable text")
     try:
         with warnings.catch_warnings(action="error"):
-            tree = ast.parse(text)
+            return tuple(ast.parse(text).body)
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise FormulaError("it is not in the notation") from error
-    targets = tuple(filter(None, map(_target, tree.body)))
-    names, fields = set(), set()
-    for node in ast.walk(tree):
-        match node:
-            case ast.Name(id=name):
-                names.add(name)
-            case ast.Attribute(value=ast.Name(id=owner), attr=field):
-                fields.add((owner, field))
-    return ParsedFormula(tuple(tree.body), frozenset(names), targets, frozenset(fields))
 
 
 def _target(statement: ast.stmt) -> str | None:

@@ -1,10 +1,11 @@
 """A formula as a syntax tree of JSON values. docs/formulas.md describes its nodes."""
 
 import ast
+import math
 from functools import lru_cache
 from typing import Any
 
-from isa_db.semantics.notation.syntax import parse
+from isa_db.semantics.notation.syntax import parse_statements
 from isa_db.semantics.notation.types import FormulaError
 
 Tree = dict[str, Any] | str | int | float
@@ -21,7 +22,7 @@ _SYMBOLS: dict[type[ast.AST], str] = {
 def syntax_tree(text: str) -> list[Tree] | None:
     """A node for each statement. None for a text that is not in the notation, as a user's own row may be."""
     try:
-        return list(map(_tree, parse(text).statements))
+        return list(map(_tree, parse_statements(text)))
     except (FormulaError, KeyError, RecursionError):
         return None
 
@@ -29,14 +30,14 @@ def syntax_tree(text: str) -> list[Tree] | None:
 def _tree(node: ast.AST) -> Tree:
     match node:
         case ast.Constant(value=int(number) | float(number)):
-            return number
+            return "inf" if number == math.inf else number  # JSON has no infinity
         case ast.Name(id=name):
             return name
         case ast.Pass():
             return _node("pass")
-        case ast.Expr(value=call):
+        case ast.Expr(value=ast.Call() as call):
             return _tree(call)
-        case ast.Assign(targets=[target], value=value):
+        case ast.Assign(targets=[ast.Name() | ast.Attribute() as target], value=value):
             return _node("=", target, value)
         case ast.Attribute(value=owner, attr=field):
             return _node("field", owner) | {"name": field}
