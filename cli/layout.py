@@ -19,7 +19,7 @@ _GAP = "  "
 
 
 def command(
-    text: Annotated[
+    mnemonic: Annotated[
         str,
         typer.Argument(
             metavar="MNEMONIC|TEXT",
@@ -63,6 +63,7 @@ def command(
     if gpu is None:
         raise typer.BadParameter("layouts differ between GPUs, so name one", param_hint="'--gpu'")
     with open_api(db, source) as database:
+        text = mnemonic  # The argument keeps its released name, though it may be a whole instruction.
         mnemonic, *operands = text.split() or [""]
         kinds = _kinds(database, mnemonic, gpu, mattr, wave)
         if "matrix" not in kinds and (operands or not kinds.isdisjoint({"cross_lane", "transposing"})):

@@ -20,7 +20,7 @@ def test_query_export_show_and_the_codec_agree(isadb, gpu, mattr):
     options = "--gpu", gpu, f"--mattr={mattr}"
     found = set(isadb("query", *options, "--format", "names").stdout.split())
     exported = json.loads(isadb("export", *options).stdout)
-    with isa_db.open_database() as db:
+    with isa_db.open_database(source="llvm-23") as db:
         machine = db.codec(gpu, mattr).machine
         records = machine.records()
     assert found == {each["name"] for each in exported} == {record.name for record in records}

@@ -13,10 +13,8 @@ def with_unused_bits(codec: Codec, data: bytes, line: str) -> tuple[bytes, list[
     """`data` starts with the instruction on the line. Gives as many bytes again, and any warnings."""
     if not (request := _find_request(line)):
         return data, []
-    from isa_db.codec.instruction import set_unused_bits  # A program that only encodes never needs it.
-
     try:
-        changed, warnings = set_unused_bits(codec.decode(data), request[1])
+        changed, warnings = codec.with_unused_bits(data, request[1])
     except EncodeError as error:
         raise EncodeError(error.message, request.start(1) + 2) from None
     return changed + data[len(changed) :], warnings

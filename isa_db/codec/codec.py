@@ -81,6 +81,16 @@ class Codec:
 
         return Scanner(self._decoder, convert, convert_plain)
 
+    def with_unused_bits(self, data: Buffer, settings: str) -> tuple[bytes, list[str]]:
+        """The first instruction with settings such as those of `Instruction.unused_bits`, and any warnings."""
+        from isa_db.codec.instruction import set_unused_bits
+
+        own = set_unused_bits(self.decode(data), settings)
+        if own[1] and self._coder.fallback:  # One release may fix a field that the other knows to be unused.
+            other = set_unused_bits(self._coder.fallback.decoder.decode(data), settings)
+            return own if other[1] else other
+        return own
+
     def remember_at_most(self, count: int) -> None:
         """Bounds what `decode_all` keeps, at about 250 bytes an entry."""
         self._most_remembered = count

@@ -21,14 +21,16 @@ class DecoderWithFallback(Decoder):
         second = fallback.decode(data, offset)
         if second.error:
             return first
-        if not second.warning and self._reads_otherwise(second):
+        if (second.unused_bits or not second.warning) and self._reads_otherwise(second, fallback):
             source = fallback.gpu.catalog.table_set.source
-            second.warning = f"this text gives these bytes only with --source {source}"
+            second.warning = second.warning or f"this text gives these bytes only with --source {source}"
             second.unused_bits = None
         return second
 
-    def _reads_otherwise(self, instruction: Instruction) -> bool:
+    def _reads_otherwise(self, instruction: Instruction, fallback: Decoder) -> bool:
+        """Whether these tables take the text, and make bytes of it that no unused bits can mend."""
         try:
-            return self.encoder.assemble(instruction.text or "").data != instruction.data
+            own = self.encoder.assemble(instruction.text or "").data
+            return own != instruction.data and own != fallback.encoder.assemble(instruction.text or "").data
         except EncodeError:
             return False

@@ -27,7 +27,7 @@ def relations(connection: sqlite3.Connection, name: str | None = None) -> list[R
     """Views first, then base tables, then whatever a user has added to the file."""
     descriptions = {view.name: view.doc for view in VIEWS}
     descriptions |= sorted((m.class_.__tablename__, m.class_.__doc__ or "") for m in Base.registry.mappers)
-    descriptions["summary_search"] = "The full-text index of `summary`, whose id is its rowid."
+    descriptions["summary_search"] = "The full-text index of `summary`, whose id is its rowid. It shows what views do."
     kinds = dict(
         connection.execute(
             """SELECT name, type FROM sqlite_master

@@ -16,6 +16,7 @@ from isa_db.sources.curated.scope import CuratedRow
 from isa_db.sources.records import Tables
 from isa_db.store import models
 from isa_db.store.models import Base
+from isa_db.store.releases import RELEASES, shows_only
 from isa_db.store.schema import CURATED_MODELS, METADATA
 from isa_db.store.shipped import edition
 
@@ -85,7 +86,13 @@ def reload_curated(connection: sqlite3.Connection, table_set_id: int, tables: Ta
 
 
 def finish_loading(connection: sqlite3.Connection) -> None:
-    connection.execute("INSERT INTO summary_search (summary_search) VALUES ('rebuild')")
+    connection.execute("INSERT INTO summary_search_all_releases (summary_search_all_releases) VALUES ('rebuild')")
+    # As the views do, this index shows one release, so that older SQL does not get each row twice.
+    connection.execute("INSERT INTO summary_search (summary_search) VALUES ('delete-all')")
+    connection.execute(
+        f"""INSERT INTO summary_search (rowid, mnemonic, text, keywords) SELECT y.id, mnemonic, text, keywords
+        FROM summary y JOIN table_set t ON t.id = y.table_set_id WHERE {shows_only(RELEASES[:1])}"""
+    )
     connection.execute("ANALYZE")
 
 

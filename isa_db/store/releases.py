@@ -52,7 +52,7 @@ def showing(connection: sqlite3.Connection, statement: str, releases: set[str]) 
         yield
         return
     words = set(re.findall(r"\w+", statement.lower()))
-    twins = connection.execute("SELECT name FROM sqlite_master WHERE name GLOB ?", (f"*{TWIN_SUFFIX}",))
+    twins = connection.execute(f"SELECT name FROM sqlite_master WHERE type = 'view' AND name GLOB '*{TWIN_SUFFIX}'")
     names = [name for (twin,) in twins if (name := twin.removesuffix(TWIN_SUFFIX)) in words]
     select = f"SELECT * FROM {{0}}{TWIN_SUFFIX} t WHERE {shows_only(releases)}"
     _change_views(connection, f"CREATE TEMP VIEW IF NOT EXISTS {{0}} AS {select}", names)

@@ -9,6 +9,10 @@ down_revision = "0002"
 
 def upgrade() -> None:
     _change_the_schema()
+    op.execute(
+        """CREATE VIRTUAL TABLE summary_search_all_releases USING fts5(
+        mnemonic, text, keywords, content = summary, content_rowid = id, tokenize = porter)"""
+    )
 
 
 def _change_the_schema() -> None:

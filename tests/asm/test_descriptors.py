@@ -58,7 +58,8 @@ def test_llvm_writes_the_same_descriptors_and_they_read_back(db, llvm, gpu):
 
 
 def test_every_rule_covers_a_gpu_and_no_two_fields_share_a_bit(db):
-    assert db.sql("SELECT count(*) FROM descriptor_field") == [(len(read_table("descriptor")),)]
+    select = "SELECT count(*) FROM descriptor_field JOIN table_set t ON t.id = table_set_id WHERE source = 'llvm-22'"
+    assert db.sql(select) == [(len(read_table("descriptor")),)]
     for gpu in GPUS:
         fields = layout_of(db, gpu).fields.values()
         bits = [field.lsb + bit for field in fields for bit in range(field.width or 0)]

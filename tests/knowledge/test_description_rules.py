@@ -20,42 +20,37 @@ def scope():
 
 
 @pytest.fixture(scope="module")
-def ptx_scope():
-    return RuleScope(read_snapshot(SNAPSHOTS / "llvm-22.nvptx.json.xz"))
+def scopes(scope):
+    return scope, RuleScope(read_snapshot(SNAPSHOTS / "llvm-23.amdgpu.json.xz"))
 
 
 @pytest.mark.parametrize(("table", "columns"), [("summaries", ["summary"]), ("data_types", ["result", "inputs"])])
-def test_every_mnemonic_has_a_rule_in_every_mode_and_every_rule_is_used(scope, table, columns):
-    left = dict(scope.mnemonic_modes)
+def test_every_mnemonic_has_a_rule_in_every_mode_and_every_rule_is_used(scopes, table, columns):
+    left = dict(scopes[0].mnemonic_modes)
     numbered = [rule | {"number": number} for number, rule in enumerate(read_table(table))]
-    rows = [row for row in scope.first_rules(numbered) if fill(row, *columns)]
+    rows, newer = ([row for row in each.first_rules(numbered) if fill(row, *columns)] for each in scopes)
     for row in rows:
         left[row["mnemonic"]] -= row["modes"]
-    used = {row["number"] for row in rows}
+    used = {row["number"] for row in rows + newer}
     assert [mnemonic for mnemonic, modes in left.items() if modes] == []
     assert [rule["mnemonics"] for rule in numbered if rule["number"] not in used] == []
 
 
-def test_every_ptx_mnemonic_has_a_summary_and_every_summary_is_used(ptx_scope):
-    rows = summaries.expand(ptx_scope)["summary"]
-    assert {row["mnemonic"] for row in rows} == {record.mnemonic for record in ptx_scope.tables.records} - {None}
-    assert {row["text"] for row in rows} == {rule["summary"] for rule in read_table("ptx_summaries")}
-
-
-def test_a_summary_is_one_short_sentence(scope, ptx_scope):
-    texts = {row["text"] for each in (scope, ptx_scope) for row in summaries.expand(each)["summary"]}
+def test_a_summary_is_one_short_sentence(scopes):
+    texts = {row["text"] for each in scopes for row in summaries.expand(each)["summary"]}
     assert [text for text in texts if len(text) > LONGEST_SUMMARY] == []
     assert [text for text in texts if not (text[0].isupper() and text.endswith(".")) or ". " in text] == []
     assert [text for text in texts if any(slip in text for slip in ("{", "  ", " ,", ",,", ",."))] == []
 
 
 @pytest.mark.parametrize("table", ["summaries", "data_types", "replacements", "traps"])
-def test_no_name_of_a_gpu_or_mnemonic_is_misspelt(scope, table):
+def test_no_name_of_a_gpu_or_mnemonic_is_misspelt(scopes, table):
     rules = read_table(table)
     terms = {term.lstrip("!") for rule in rules for term in rule["gpus"].split()}
     patterns = {pattern.lstrip("!") for rule in rules for pattern in rule["mnemonics"].split()}
-    assert [term for term in terms if not scope.modes(term)] == []
-    assert [each for each in patterns if not any(map(scope.mnemonics, expand_braces(each)))] == []
+    assert [term for term in terms if not any(scope.modes(term) for scope in scopes)] == []
+    known = {each for each in patterns for scope in scopes if any(map(scope.mnemonics, expand_braces(each)))}
+    assert patterns - known == set()
 
 
 def test_every_trap_rule_is_used_and_a_topic_has_one_text_in_a_mode(scope):

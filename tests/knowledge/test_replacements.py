@@ -128,8 +128,8 @@ def test_no_change_where_the_same_trap_holds_on_both(catalog):
     assert meaning_changes(catalog, "v_cvt_f32_fp8", on(catalog, "gfx950"), on(catalog, "gfx1201")) == []
 
 
-def test_what_llvm_accepts_and_the_hardware_lacks(catalog):
-    mnemonic = "v_wmma_f32_16x16x16_f16"
+def test_what_llvm_22_accepts_and_the_hardware_lacks(catalog):
+    catalog, mnemonic = catalog.releases[0], "v_wmma_f32_16x16x16_f16"
     assert [trap.kind for trap in traps_of(catalog, mnemonic, on(catalog, "gfx1250"))] == [TrapKind.ABSENT]
     absent = [gpus for trap, gpus in traps_anywhere(catalog, mnemonic) if trap.kind is TrapKind.ABSENT]
     assert absent == [("gfx1250", "gfx1251")]

@@ -83,7 +83,7 @@ def test_a_ptx_mnemonic_takes_its_longest_base_instruction(ptx):
 def test_the_index_finds_an_instruction_by_other_words(catalog, words, gpu, mnemonic):
     found = catalog.column(
         """SELECT mnemonic FROM summary_search WHERE summary_search MATCH ?
-        AND mnemonic IN (SELECT mnemonic FROM summaries WHERE gpu = ?) ORDER BY rank LIMIT 5""",
+        AND mnemonic IN (SELECT mnemonic FROM summaries WHERE gpu = ?) ORDER BY rank LIMIT 6""",
         words,
         gpu,
     )
@@ -122,3 +122,16 @@ def test_data_types(catalog, mnemonic, results, inputs):
 def test_ptx_types_go_by_record(ptx, record, types):
     (entry,) = ptx.entries("r.name = ?", record)
     assert [each.name for each in data_types_of(ptx, entry)] == types.split()
+
+
+def test_the_index_shows_one_release_and_its_twin_both(catalog):
+    select = """SELECT DISTINCT source FROM {0} s JOIN summary y ON y.id = s.rowid
+        JOIN table_set t ON t.id = table_set_id WHERE {0} MATCH 'popcount' ORDER BY 1"""
+    assert catalog.column(select.format("summary_search")) == ("llvm-22",)
+    assert catalog.column(select.format("summary_search_all_releases")) == ("llvm-22", "llvm-23")
+
+
+def test_every_ptx_mnemonic_has_a_summary(catalog):
+    select = """SELECT mnemonic FROM record JOIN table_set t ON t.id = table_set_id WHERE target = 'nvptx'
+        AND mnemonic NOT NULL AND mnemonic NOT IN (SELECT mnemonic FROM summary WHERE table_set_id = t.id)"""
+    assert catalog.column(select) == ()

@@ -98,3 +98,8 @@ def test_branches_are_padded_as_llvm_mc_pads_them(isadb, llvm, gpu):
     assert (len(expected) > 4 * 2001) == (gpu == "gfx1010")
     assert isadb("encode", "--gpu", gpu, "--format", "raw", stdin=source).stdout_bytes == expected
     assert round_trip(isadb, ["-", "--gpu", gpu], stdin=expected) == expected
+
+
+def test_bits_that_only_the_newer_release_knows_to_be_unused_survive(isadb):
+    data = bytes.fromhex("89 09 90 c9 64 19 82 eb")  # v_dual_mov_b32 with a second source
+    assert round_trip(isadb, ["-", "--gpu", "gfx1100", "--input", "raw"], stdin=data) == data

@@ -178,7 +178,9 @@ def test_a_record_without_implicit_registers_has_its_pseudos(names, isadb):
     assert tensors <= names("--gpu gfx1250 --reads EXEC --writes TENSORcnt")
     assert not tensors & names("--gpu gfx1250 --reads not:EXEC")
     assert "Implicit def  TENSORcnt" in isadb("show", "tensor_load_to_lds").stdout
-    select = "SELECT instruction FROM instruction_registers WHERE register = 'TENSORcnt' AND access = 'def'"
+    select = (
+        "SELECT instruction FROM instruction_registers_all_releases WHERE register = 'TENSORcnt' AND access = 'def'"
+    )
     assert tensors <= set(isadb("sql", select).stdout.split())
     assert names("--encoding VOPD3 --name v_dual_cndmask_b32 --reads VCC") == set()  # its carry is an operand
 
@@ -202,7 +204,7 @@ def test_an_answer_that_is_empty_for_want_of_facts_is_refused(isadb):
 @pytest.mark.parametrize(
     ("name", "key", "option"),
     [
-        ("VReg_64", "instructions", "--operand"),
+        ("VReg_64_Align2", "instructions", "--operand"),
         ("dot2-insts", "instructions", "--requires"),
         ("VCC_LO", "written_by", "--writes"),
     ],

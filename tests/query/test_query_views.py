@@ -1,18 +1,14 @@
 """The views over the bundled data."""
 
-from pathlib import Path
-
 import pytest
 
 from isa_db.store.database import connect
 from isa_db.store.schema import VIEWS
 
-ROOT = Path(__file__).parents[2]
 
-
-def test_the_manual_names_every_view():
-    page = (ROOT / "docs" / "sql.md").read_text(encoding="utf-8")
-    assert [view.name for view in VIEWS if f"`{view.name}`" not in page] == []
+def test_schema_lists_every_view(isadb):
+    listed = {line.split()[0] for line in isadb("schema").stdout.splitlines() if line}
+    assert [view.name for view in VIEWS if view.name not in listed] == []
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_and_binds_tighter_than_or_and_not_tighter_than_both():
         ("--where", "size = 4;DROP", "a size is a number"),
         ("--where", "operand(flag = SALU)", "outside operand"),
         ("--where", "operand(tied) ~ 3", "compared with a number"),
-        ("--where", "gpu > gfx12", "no GPU is > gfx12"),
+        ("--where", "gpu > gfx13", "no GPU is > gfx13"),
         ("--where", "new_in = gfx6", "no GPU came before"),
         ("--where", "shape = 16'", "needs"),
         ("--where", "wave = 16", "32 or 64"),

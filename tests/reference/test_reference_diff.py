@@ -19,7 +19,7 @@ SECOND_HALVES = {"v_dual_add_nc_u32", "v_dual_and_b32", "v_dual_lshlrev_b32"}
 
 @pytest.fixture(scope="module")
 def diff(as_json):
-    return cache(lambda old, new: as_json("diff", old, new))
+    return cache(lambda *words: as_json("diff", *words))
 
 
 def changed(diff, mnemonic):
@@ -99,7 +99,7 @@ def known_to_llvm(gpu, mnemonics):
 
 @pytest.mark.parametrize(("old", "new"), PAIRS)
 def test_llvm_knows_each_name_on_the_right_side(diff, old, new):
-    found = diff(old, new)
+    found = diff(old, new, "--source", "llvm-22")
     was, now = ([pair[side] for pair in found["renamed"]] for side in (0, 1))
     assert known_to_llvm(old, found["removed"] + was + found["added"]) == {*found["removed"], *was}
     assert known_to_llvm(new, found["added"] + now + found["removed"]) == {*found["added"], *now}

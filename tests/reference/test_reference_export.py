@@ -72,7 +72,7 @@ def identity(name, mnemonic, size):
 )
 def test_a_matcher_from_the_export_agrees_with_decode(as_json, amdgpu, gpu, mattr):
     records = as_json("export", "--gpu", gpu, "--mattr", mattr)
-    matcher, codec, rng = Matcher(records), Codec(amdgpu, gpu, mattr), random.Random(gpu)
+    matcher, codec, rng = Matcher(records), Codec(amdgpu, gpu, mattr, newer=True), random.Random(gpu)
     compared, differences = 0, []
     for source in rng.sample(records, SAMPLES):
         data = random_bytes(source, rng)

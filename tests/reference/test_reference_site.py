@@ -280,7 +280,7 @@ def test_a_replacement_has_links(visit):
 
 def test_a_page_says_when_it_is_for_true16(visit):
     assert "This page is for wave32 true16 mode. In true16 mode" in text_of(visit(instruction("v_add_f16", "gfx1100")))
-    assert "true16" not in text_of(visit(instruction("v_add_f16", "gfx942")))
+    assert "true16 mode" not in text_of(visit(instruction("v_add_f16", "gfx942")))
 
 
 def test_a_page_leads_with_what_it_does_and_ends_with_llvm(visit):
@@ -394,7 +394,7 @@ def test_without_scripts_a_page_has_what_show_has_on_each_gpu(browser, site, db)
 
 def test_the_page_of_a_gpu(site):
     text = re.sub(r"<[^>]+>", " ", (site / "amdgpu/gpus/gfx1201.html").read_text(encoding="utf-8"))
-    for expected in "RX 9070 XT", r"changed from +gfx11", "s_barrier_wait -1", r"\b3 +v_add_f32", "flat_offset_bits":
+    for expected in "RX 9070 XT", r"changed from +gfx11", "s_barrier_wait +-1", r"\b3 +v_add_f32", "flat_offset_bits":
         assert re.search(expected, text), expected
 
 

@@ -135,7 +135,7 @@ def test_what_is_known_is_given_with_a_warning_for_the_rest(db):
 @pytest.mark.parametrize(
     ("mnemonic", "gpu", "options", "cause"),
     [
-        ("v_wmma_f32_16x16x16_f16", "gfx1250", {}, "does not list it"),
+        ("v_wmma_f32_16x16x16_f16", "gfx1250", {}, "not on gfx1250"),
         ("v_wmma_f32_16x16x16_f16", "gfx942", {}, "gfx942"),
         ("v_wmma_f32_16x16x16_f17", "gfx1100", {}, "did you mean v_wmma_f32_16x16x16_f16"),
         ("v_add_f32", "gfx942", {}, "multiplies no matrices"),

@@ -29,7 +29,7 @@ def _terms(text: str) -> list[str]:
 
 def _search(text: str, column: str = "") -> str:
     terms = " ".join(_terms(text))
-    return f"summary_search({quote(f'{column}: ({terms})' if column else terms)})"
+    return f"summary_search_all_releases({quote(f'{column}: ({terms})' if column else terms)})"
 
 
 def count_summaries_about(catalog: Catalog, text: str, column: str = "") -> int:
@@ -61,7 +61,7 @@ def rank(scope: Scope, text: str) -> str:
     Words that stand side by side, in either order, count for much, as does a word that names the operation.
     The many loads, stores and atomics come later, unless a word speaks of memory.
     """
-    near = (f"summary_search({quote(f'NEAR({one} {other}, 0)')})" for one, other in pairwise(_terms(text)))
+    near = (f"summary_search_all_releases({quote(f'NEAR({one} {other}, 0)')})" for one, other in pairwise(_terms(text)))
     bonuses = [f"{_NEIGHBOURS_WORTH} * (rowid IN (SELECT rowid FROM {each}))" for each in near]
     if kinds := [kind for kind in all_kinds(scope.catalog) if re.search(rf"\b{kind}", text.lower())]:
         bonuses.append(
@@ -69,7 +69,7 @@ def rank(scope: Scope, text: str) -> str:
         )
     if not _MEMORY_WORD.search(text):
         bonuses.append(f"{_NO_ACCESS_WORTH} * (mnemonic NOT IN (SELECT mnemonic FROM memory_access))")
-    score = " - ".join([f"bm25(summary_search, {_WEIGHTS})", *bonuses])
+    score = " - ".join([f"bm25(summary_search_all_releases, {_WEIGHTS})", *bonuses])
     return f"(SELECT min(found.score) FROM {_matching(scope, text, score).rows})"
 
 

@@ -70,7 +70,7 @@ class OperandBits:
 
     def _slots(self, record: Record) -> Iterator[tuple[str, _Slot]]:
         operands = record.operands or ()
-        for slot in record.syntax or ():
+        for slot in (operands and record.syntax) or ():
             if slot.operand is not None:
                 operand = operands[slot.operand]
                 described = self._slot(slot.assembler_class, operand.register_class)
