@@ -3,20 +3,16 @@
 import sys
 import textwrap
 
+from isa_db.sources.definitions import Clause, Feature, Mode, Processor, Register
 from isa_db.sources.parts import AssemblerClass, Field, Layout, Operand, Slot
 from isa_db.sources.records import (
     Alias,
-    Clause,
     Counter,
-    Feature,
     Format,
     Latency,
     MatchRow,
-    Mode,
     Predicate,
-    Processor,
     Record,
-    Register,
     RegisterClass,
     Symbol,
     Tables,

@@ -4,7 +4,8 @@ import pytest
 
 from isa_db.errors import IsadbError
 from isa_db.isa.gpus import configure, resolve_gpu
-from isa_db.sources.records import Feature, Processor, Tables
+from isa_db.sources.definitions import Feature, Processor
+from isa_db.sources.records import Tables
 from isa_db.store.database import connect
 from isa_db.store.table_sets import open_tables
 from isa_db.store.write import add_source

@@ -1,5 +1,6 @@
 """From bytes to the record that they are an instruction of."""
 
+from collections.abc import Callable
 from mmap import mmap
 
 from isa_db.codec.compiler import Compiler
@@ -13,6 +14,9 @@ from isa_db.isa.memo import Memo
 from isa_db.isa.precedence import decode_rank
 
 Buffer = bytes | bytearray | memoryview | mmap
+PlainReader = Callable[[int], tuple[str, int] | None]
+"""Gives the text of most instructions, and the number of their words after the first. It is quicker than `decode`."""
+
 LONGEST = 20
 _MOST_WRONG_BITS = 4  # with more, a reading would be a guess
 _from_bytes = int.from_bytes
@@ -30,7 +34,10 @@ class Candidate:
         layout = decoder.gpu.layouts[record.layout_id]
         self.mask = layout.mask & ~ignored_bits(decoder.gpu.catalog, record, decoder.gpu.configuration.mode_id)
         self.match = decoder.gpu.fixed_bits(record) & self.mask
-        self.rank = decode_rank(decoder.gpu.catalog, record, decoder.gpu.configuration)
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        return decode_rank(self._decoder.gpu.catalog, self.record, self._decoder.gpu.configuration)
 
     def printer(self) -> Printer:
         self.compiled = self.compiled or Printer(self._decoder.compiler, self._decoder.encoder, self.record)
@@ -46,13 +53,15 @@ class Decoder:
         self.has_prefixes = bool(self._prefix_tops)
         self._formats_by_top = Memo(self._find_formats_by_top)
         self._tables = Memo(self._make_table)
+        # For a top byte: what gives the reader for the bits of the format and the opcode, and a mask of those bits.
+        self.plain_tables = Memo(self._make_plain_table)
         self._with_opcode = Memo[tuple[str, int], list[Candidate]](lambda key: self.candidates(*key))
         self._stand_ins = Memo(self._find_stand_in)
 
     def candidates(self, format_name: str, opcode: int) -> list[Candidate]:
         """In the order in which they are tried."""
         found = [Candidate(self, record) for record in self.gpu.records_with_opcode(format_name, opcode)]
-        return sorted(found, key=lambda candidate: candidate.rank)
+        return sorted(found, key=lambda candidate: candidate.rank) if len(found) > 1 else found
 
     def _find_formats_by_top(self, top: int) -> list[BitFormat]:
         return [each for each in self.gpu.formats if top & (each.mask >> _TOP_LSB) == each.match >> _TOP_LSB]
@@ -101,14 +110,13 @@ class Decoder:
             return no_instruction(window[:4], f"{self.gpu.name} has no format that starts with these bits")
         return self._nearest(formats[-1], window, word)
 
-    def read_plain(self, data: bytes, offset: int) -> tuple[str, int] | None:
-        """The text and size of most instructions, at half the cost of `decode`. `LONGEST` bytes must be left."""
-        word = _from_bytes(data[offset : offset + LONGEST], "little")
-        table, mask = self._tables[data[offset + 3]]
-        for candidate in table[word & mask]:
-            if word & candidate.mask == candidate.match:
-                return (candidate.compiled or candidate.printer()).read_plain(word)
-        return None
+    def _make_plain_table(self, top: int) -> tuple[Callable[[int], PlainReader], int]:
+        table, mask = self._tables[top]
+
+        def reader_for(key: int) -> PlainReader:
+            return _plain_reader([] if self.may_be_prefix(key & 0xFFFFFFFF) else table[key])
+
+        return Memo(reader_for).__getitem__, mask
 
     def may_be_prefix(self, first_word: int) -> bool:
         return (first_word >> _TOP_LSB) in self._prefix_tops and len(self._formats(first_word)) > 1
@@ -142,6 +150,16 @@ class Decoder:
         if is_extended and self.gpu.has("dpp" if bit_format.size == 4 else "gfx11-insts"):
             return bit_format.size + 4
         return printer.show_pieces(word)[1]
+
+
+def _plain_reader(candidates: list[Candidate]) -> PlainReader:
+    def read_first_match(word: int) -> tuple[str, int] | None:
+        for candidate in candidates:
+            if word & candidate.mask == candidate.match:
+                return (candidate.compiled or candidate.printer()).read_plain(word)
+        return None
+
+    return candidates[0].printer().read_plain if len(candidates) == 1 else read_first_match
 
 
 def _is_prefix(bit_format: BitFormat) -> bool:

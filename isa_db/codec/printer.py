@@ -40,7 +40,7 @@ def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
 
     table = Memo(text_for)
     if isinstance(piece, RegisterOperand):
-        for keys, texts in piece.plain_vectors(prefix):
+        for keys, texts in piece.plain_registers(prefix):
             table.update(zip(keys, texts, strict=False))
     return table
 
@@ -86,7 +86,8 @@ class _TextTables:
 
     def __init__(self, template: Template) -> None:
         self._template = template
-        self.merged = _merged_tables(template.subject, template.printed)
+        # Calling the method is quicker than a subscript, for a subclass of dict.
+        self.merged = [(table.__getitem__, mask) for table, mask in _merged_tables(template.subject, template.printed)]
         pieces = [piece for _, piece in template.printed]
         self.literal_sources = [
             (each, each.mask, each.bits.put(LITERAL)) for each in pieces if isinstance(each, Source)
@@ -108,6 +109,7 @@ class Printer:
         self._name = record.name
         self._head = record.printed_name
         self._size = subject.layout.size
+        self._more_words = self._size // 4 - 1
         self._checks = template.checks
         self.selectors = template.selectors
         self._tables = tables = subject.shared(_TextTables, template)
@@ -121,7 +123,9 @@ class Printer:
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
-        self._is_never_plain = bool(self._has_rival or self._branch)
+        self._plain_mask = subject.layout.mask | self.unused
+        is_never_plain = self._has_rival or self._branch
+        self._plain_bits = None if is_never_plain else subject.gpu.fixed_bits(record) & self._plain_mask
         self._has_doubts = bool(self._has_rival or self.unused or self._checks)
 
     def _read_details(self) -> RecordDetails:
@@ -149,8 +153,8 @@ class Printer:
     def read(self, data: bytes, word: int) -> Instruction:
         """`data` starts with this record's instruction, and `word` is `data` as a number."""
         text = self._head
-        for table, mask in self._merged_tables:
-            text += table[word & mask]
+        for text_of, mask in self._merged_tables:
+            text += text_of(word & mask)
         size = self._size
         if _LITERAL in text:
             text, size = self._with_literal(text, word), self._size_with_literal
@@ -165,18 +169,21 @@ class Printer:
         return instruction
 
     def read_plain(self, word: int) -> tuple[str, int] | None:
-        """The text and the size, if `read` would have nothing to add: no fault, warning or branch."""
-        text, size = self._head, self._size
-        for table, mask in self._merged_tables:
-            text += table[word & mask]
-        if _LITERAL in text:
-            text, size = self._with_literal(text, word), self._size_with_literal
-        if _CLOSER_LOOK in text or self._is_never_plain or word & self.unused != self._unused_value:
+        """As a `PlainReader`. None unless the bits are this record's and `read` would add no fault or branch."""
+        if word & self._plain_mask != self._plain_bits:
             return None
+        text = self._head
+        for text_of, mask in self._merged_tables:
+            text += text_of(word & mask)
         for check in self._checks:
             if check(word):
                 return None
-        return text, size
+        if _CLOSER_LOOK in text:
+            return None
+        if _LITERAL not in text:
+            return text, self._more_words
+        text = self._with_literal(text, word)
+        return None if text == _CLOSER_LOOK else (text, self._size_with_literal // 4 - 1)
 
     def _is_doubtful(self, word: int) -> bool:
         for check in self._checks:

@@ -10,7 +10,9 @@ from isa_db.codec.instruction import Instruction
 MOST_REMEMBERED = 1 << 18
 _FIRST_WINDOW, _LARGEST_WINDOW = 64, 64 << 10
 _Value = TypeVar("_Value")
-PlainConversion = Callable[[str, bytes], _Value]
+PlainConversion = Callable[[bytes], Callable[[str, int, int], _Value]]
+"""For some code, gives what converts an instruction's text and the indexes of its first and last word."""
+
 _LAST_WORD = [(size - 1) // 4 for size in range(LONGEST + 1)]
 _PAST_THE_END = [-1] * (LONGEST // 4)
 
@@ -24,7 +26,7 @@ class Scanned(NamedTuple, Generic[_Value]):
 class Scanner(Generic[_Value]):
     """`convert` makes what is kept of an instruction, which may be anything but a dict or None.
 
-    `convert_plain` makes the same of text and bytes alone, for an instruction of which there is no more to say.
+    `convert_plain` makes the same of its text and place alone, for an instruction of which there is no more to say.
     """
 
     def __init__(
@@ -59,8 +61,9 @@ class Scanner(Generic[_Value]):
         starts: list[int] = []
         decode, convert, follows_msb = self._decoder.decode, self._convert, self._follows_msb
         may_be_prefix = self._decoder.may_be_prefix if self._decoder.has_prefixes else None
-        read_plain, convert_plain = self._decoder.read_plain, self._convert_plain
-        last_plain = (len(data) - LONGEST) // 4
+        plain_tables, from_bytes = self._decoder.plain_tables.__getitem__, int.from_bytes
+        convert_plain: Any = self._convert_plain and self._convert_plain(data)
+        last_plain = (len(data) - LONGEST) // 4 if convert_plain else -1
         tree, index, new = self._trees[vgpr_msb], 0, 0
         while True:  # Python 3.11 does not specialize a loop that has its condition here, and runs it at half the speed
             starts.append(index)
@@ -71,21 +74,27 @@ class Scanner(Generic[_Value]):
             while type(value := level.get(words[last])) is dict:
                 level = value
                 last += 1
+            if value is None and index <= last_plain:
+                offset = 4 * index
+                word = from_bytes(data[offset : offset + LONGEST], "little")
+                reader_for, mask = plain_tables(data[offset + 3])
+                if (plain := reader_for(word & mask)(word)) and last <= (end := index + plain[1]):
+                    value = convert_plain(plain[0], index, end)
+                    while last < end:
+                        level = level.setdefault(words[last], {})
+                        last += 1
+                    level[words[last]] = value
+                    new += 1
             if value is None:
-                depth, offset = last, 4 * index
-                if convert_plain and index <= last_plain and (plain := read_plain(data, offset)):
-                    text, length = plain
-                    value, is_settled = convert_plain(text, data[offset : offset + length]), True
-                else:
-                    instruction = decode(data, offset)
-                    instruction.vgpr_msb = vgpr_msb
-                    value, length, is_settled = convert(instruction), len(instruction.data), not instruction.error
-                    if follows_msb and instruction.next_vgpr_msb != vgpr_msb:
-                        vgpr_msb, is_settled = instruction.next_vgpr_msb, False
-                        tree = self._trees[vgpr_msb]
-                last = index + _LAST_WORD[length]
+                instruction = decode(data, 4 * index)
+                instruction.vgpr_msb = vgpr_msb
+                depth, last = last, index + _LAST_WORD[len(instruction.data)]
+                value = convert(instruction)
+                if follows_msb and instruction.next_vgpr_msb != vgpr_msb:
+                    vgpr_msb = instruction.next_vgpr_msb
+                    tree = self._trees[vgpr_msb]
                 # What follows can change how a fault or a prefix is read, so neither is remembered.
-                if is_settled and depth <= last and not (may_be_prefix and may_be_prefix(words[index])):
+                elif not instruction.error and depth <= last and not (may_be_prefix and may_be_prefix(words[index])):
                     while depth < last:
                         level = level.setdefault(words[depth], {})
                         depth += 1

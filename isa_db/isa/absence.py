@@ -10,7 +10,7 @@ from isa_db.isa.lookup import aliases_named, with_mnemonics
 from isa_db.isa.renames import Kin
 from isa_db.isa.replacements import Replacement, replacement_of
 from isa_db.isa.traps import changed_by_rename
-from isa_db.sources.records import Clause
+from isa_db.sources.definitions import Clause
 
 
 class Absence(NamedTuple):

@@ -1,10 +1,10 @@
 """A filter as SQL over a record `r` and its pseudo. The text is meant to be read, so it holds names and not ids."""
 
 from collections.abc import Iterable
-from textwrap import fill, indent
 from typing import NamedTuple
 
 MODE_AND_GPU = "JOIN mode m ON m.id = mode_id JOIN processor g ON g.id = processor_id"
+_ITEMS_PER_LINE = 7
 
 
 class Condition(NamedTuple):
@@ -37,7 +37,7 @@ def any_of(clauses: Iterable[str]) -> str:
 
 
 def group(clause: str) -> str:
-    return f"(\n{indent(clause, '  ')})" if "\n" in clause else f"({clause})"
+    return "(\n  " + clause.replace("\n", "\n  ") + ")" if "\n" in clause else f"({clause})"
 
 
 def quote(text: str) -> str:
@@ -48,11 +48,8 @@ def is_in(column: str, values: Iterable[str | int]) -> str:
     items = [quote(value) if isinstance(value, str) else str(value) for value in dict.fromkeys(values)]
     if len(items) == 1:
         return f"{column} = {items[0]}"
-    if any(" " in item for item in items):
-        return f"{column} IN ({', '.join(items)})"
-    return fill(
-        f"{column} IN ({', '.join(items)})", 90, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-    )
+    lines = (", ".join(items[start : start + _ITEMS_PER_LINE]) for start in range(0, len(items), _ITEMS_PER_LINE))
+    return f"{column} IN (" + ",\n  ".join(lines) + ")"
 
 
 def within(column: str, select: str, where: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.gpus import resolve_gpu
-from isa_db.sources.records import Clause, Feature, Processor, Register
+from isa_db.sources.definitions import Clause, Feature, Processor, Register
 
 _SHORTEST_RANGE = 3
 

@@ -18,6 +18,8 @@ from isa_db.sources.llvm.releases import RELEASES, Release
 from isa_db.sources.parts import AssemblerClass, opcode_fields
 from isa_db.store.table_sets import marks
 
+_NOWHERE = Bits()
+
 
 class RealEntry(Entry):
     """An entry with an encoding, of which a source that can encode leaves nothing unknown."""
@@ -141,9 +143,8 @@ class Machine:
         return next(iter(self._records("r.name = ?", name)), None)
 
     def fixed_bits(self, record: RealEntry) -> int:
-        layout = self.catalog.layout(record.layout_id)
-        assert layout
-        return layout.fixed_bits(record.opcode)
+        layout = self.layouts[record.layout_id]
+        return layout.base | layout.fields.get("opcode", _NOWHERE).put(record.opcode)
 
     def records(self) -> list[RealEntry]:
         """Every record that this GPU has."""
@@ -182,7 +183,15 @@ class Machine:
 
     def alias(self, name: str) -> tuple[str, bool] | None:
         """The mnemonic that this name stands for here, and whether LLVM has dropped the spelling."""
+        if name not in self._alias_names:
+            return None
         return next(iter(self._rows_here("mnemonic, is_retired", "alias", name=name)), None)
+
+    @cached_property
+    def _alias_names(self) -> frozenset[str]:
+        """Those of any GPU. Few names are among them, so this spares most a query."""
+        (names,) = self.catalog.column("SELECT group_concat(name, ' ') FROM alias WHERE table_set_id = ?", self._id)
+        return frozenset((names or "").split())
 
     @cached_property
     def mnemonics(self) -> tuple[str, ...]:

@@ -10,14 +10,12 @@ from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.ptx_requirements import PtxRequirement
 from isa_db.sources.ptx.patterns import Pattern, instruction_of, is_type, read_pattern, spelling_of
 
-_match_statement = re.compile(
-    r"""[\s{]*+(?:[\w$%]++:(?!:)\s*+)?(?:@!?[\w$%]++\s++)?  # a label and a predicate
+# Every question imports this module and few are about PTX, so these patterns are compiled only when they are used.
+_STATEMENT = r"""(?x)[\s{]*+(?:[\w$%]++:(?!:)\s*+)?(?:@!?[\w$%]++\s++)?  # a label and a predicate
     (?P<spelling>[A-Za-z]\w*+(?:\.[\w:]++)*+)
-    (?P<operands>(?:[\s{\[(%][^;]*+)?)(?P<end>;?)[\s}]*+""",
-    re.VERBOSE,
-).fullmatch
-_COMMENT = re.compile(r"//.*|/\*.*?\*/")
-_INNERMOST_BRACKETS = re.compile(r"[\[{(][^\[\]{}()]*[\]})]")
+    (?P<operands>(?:[\s{\[(%][^;]*+)?)(?P<end>;?)[\s}]*+"""
+_COMMENT = r"//.*|/\*.*?\*/"
+_INNERMOST_BRACKETS = r"[\[{(][^\[\]{}()]*[\]})]"
 _LONGEST_STATEMENT = 20_000
 _MOST_WORDS = 32
 
@@ -126,13 +124,15 @@ class WrittenPtx:
 
 def read_ptx(catalog: Catalog, text: str) -> WrittenPtx | None:
     """None unless the target is PTX and the text starts as one of its instructions."""
-    if len(text) > _LONGEST_STATEMENT or not (found := _match_statement(_COMMENT.sub("", text).strip())):
+    if len(text) > _LONGEST_STATEMENT or not ptx_instructions(catalog):
+        return None
+    if not (found := re.fullmatch(_STATEMENT, re.sub(_COMMENT, "", text).strip())):
         return None
     spelling, operands = found["spelling"], found["operands"].strip()
     if spelling.count(".") > _MOST_WORDS or not _spellings(catalog, spelling.partition(".")[0].lower()):
         return None
     is_statement = operands or found["end"]
-    while (flat := _INNERMOST_BRACKETS.sub("x", operands)) != operands:
+    while (flat := re.sub(_INNERMOST_BRACKETS, "x", operands)) != operands:
         operands = flat
     return WrittenPtx(catalog, spelling, (operands.count(",") + bool(operands)) if is_statement else None)
 

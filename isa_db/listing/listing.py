@@ -145,11 +145,8 @@ class _TextLister:
         self._has_addresses = format == ListingFormat.listing
         self._indent = "\t" if format.has_labels else ""
         self._before_address, _, self._after_words = paint.dim("// \0").partition("\0")
-        self._scanners = _Scanners(
-            self._line,
-            _REMEMBERED_LINES,
-            _unpainted_line if self._has_addresses and not paint.is_on else self._plain_line,
-        )
+        is_usual = self._has_addresses and not paint.is_on
+        self._scanners = _Scanners(self._line, _REMEMBERED_LINES, _unpainted_lines if is_usual else self._plain_lines)
 
     def piece(self, job: Job) -> ListingPiece:
         if job.kind == StretchKind.PADDING and self._has_labels:
@@ -206,8 +203,8 @@ class _TextLister:
         text, note = statement(instruction, is_exact=self._format == ListingFormat.asm)
         return self._head(text), "", unusual, self._tail(instruction.data, note)
 
-    def _plain_line(self, text: str, data: bytes) -> _Line:
-        return self._head(text), "", "", self._tail(data)
+    def _plain_lines(self, code: bytes) -> Callable[[str, int, int], _Line]:
+        return lambda text, first, last: (self._head(text), "", "", self._tail(code[4 * first : 4 * last + 4]))
 
     def _head(self, text: str) -> str:
         if not self._has_addresses:
@@ -253,9 +250,14 @@ class _TextLister:
         return lines, [offset // 4 for offset in (*range(0, len(data), DATA_PER_LINE), len(data) + 3)]
 
 
-def _unpainted_line(text: str, data: bytes) -> _Line:
-    """As `_plain_line` for the commonest listing, but quicker."""
-    return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", "", f": {words(data)}\n"
+def _unpainted_lines(code: bytes) -> Callable[[str, int, int], _Line]:
+    """As `_plain_lines` for the commonest listing, but quicker: all the code is turned into hex at once."""
+    shown = words(code[: len(code) & ~3])
+
+    def line(text: str, first: int, last: int) -> _Line:
+        return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", "", f": {shown[9 * first : 9 * last + 8]}\n"
+
+    return line
 
 
 def _piece(job: Job, lines: list[str], faults: Iterable[int]) -> ListingPiece:

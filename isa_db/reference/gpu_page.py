@@ -13,7 +13,7 @@ from isa_db.isa.presence import Presence
 from isa_db.isa.replacements import Replacement
 from isa_db.reference.compare.gpus import ComparedGpu, GpuDiff, compare_gpus, replacements_on
 from isa_db.reference.viewpoint import mode_text
-from isa_db.sources.records import Feature, Processor
+from isa_db.sources.definitions import Feature, Processor
 
 OpcodeMap = dict[int, list[str]]
 

@@ -16,8 +16,8 @@ from isa_db.isa.memo import Memo
 from isa_db.isa.presence import Presence, Verdicts
 from isa_db.isa.traps import TrapKind, traps_anywhere
 from isa_db.reference.hazards import HazardLines
+from isa_db.sources.definitions import Mode
 from isa_db.sources.parts import Slot
-from isa_db.sources.records import Mode
 
 if TYPE_CHECKING:
     from isa_db.codec.codec import Codec

@@ -13,7 +13,7 @@ from isa_db.isa.presence import Presence
 from isa_db.isa.ptx_spellings import ptx_instructions
 from isa_db.isa.spelling import name_key
 from isa_db.reference.viewpoint import Viewpoint
-from isa_db.sources.records import Processor
+from isa_db.sources.definitions import Processor
 
 _FAMILIES = "Generations and architectures"
 

@@ -20,7 +20,7 @@ from isa_db.site.ptx import PtxPages
 from isa_db.site.rendering import File, Renderer, file_name
 from isa_db.site.search import Listing, SearchIndex, Topic
 from isa_db.site.terms import Terms, is_wanted
-from isa_db.sources.records import Processor
+from isa_db.sources.definitions import Processor
 
 _Entry = TypeVar("_Entry")
 

@@ -17,12 +17,15 @@ def test_plain_readings_and_tables_agree_with_decode(db, config):
     code = b"".join([*sound, *(generate.flip_bits(codec, data, draw) for data in sound)])
     careful = [(each.text, each.data, each.error or each.warning or each.branch) for each in codec.decode_all(code)]
     scanner = codec.scanner(
-        lambda each: (each.text, each.data, each.error or each.warning or each.branch), lambda *plain: (*plain, None)
+        lambda each: (each.text, each.data, each.error or each.warning or each.branch),
+        lambda code: lambda text, first, last: (text, code[4 * first : 4 * last + 4], None),
     )
     assert scanner.scan(code).values == careful
 
     templates = (codec.compiler.template(codec.machine.record(codec.decode(data).record)) for data in sound)
     pieces = {piece for each in templates for _, piece in each.printed if isinstance(piece, RegisterOperand)}
-    filled = [(piece, *pair) for piece in pieces for run in piece.plain_vectors("") for pair in zip(*run, strict=False)]
+    filled = [
+        (piece, *pair) for piece in pieces for run in piece.plain_registers("") for pair in zip(*run, strict=False)
+    ]
     assert filled
     assert [text for _, _, text in filled] == [piece.sure_text(bits) for piece, bits, _ in filled]

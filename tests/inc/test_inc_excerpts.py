@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from isa_db.errors import IsadbError
+from isa_db.sources.definitions import Clause, Feature, Mode
 from isa_db.sources.inc import files, import_files
 from isa_db.sources.inc.formulas import holds, parse_formula
 from isa_db.sources.parts import Layout, Operand
-from isa_db.sources.records import Clause, Feature, Mode, RegisterClass
+from isa_db.sources.records import RegisterClass
 
 FLAGS = "0|(1ULL<<MCID::Pseudo)|(1ULL<<MCID::MayLoad), 0x40ULL"
 ROW = f"{{ 7, 2, 1, 8, 5, {FLAGS}, ImplicitList3, nullptr, OperandInfo9, -1 ,nullptr }}, // Inst #7 = LD_64"

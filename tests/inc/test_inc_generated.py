@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from support import require_file, require_tool
 
 from isa_db.errors import IsadbError
+from isa_db.sources.definitions import Clause, Feature, Mode, Register
 from isa_db.sources.inc import import_files
 from isa_db.sources.parts import Layout, Operand
-from isa_db.sources.records import Alias, Clause, Feature, Mode, Register, RegisterClass
+from isa_db.sources.records import Alias, RegisterClass
 
 RELEASES = [14, 16, 19, 22]
 BACKENDS = {

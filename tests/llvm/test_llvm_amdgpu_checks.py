@@ -6,10 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from isa_db.errors import IsadbError, IsadbWarning
+from isa_db.sources.definitions import Clause, Processor
 from isa_db.sources.llvm.amdgpu import curated, facts, predicates, processors
 from isa_db.sources.llvm.amdgpu.match_table import RawRow, read_match_rows
 from isa_db.sources.llvm.releases import RELEASES
-from isa_db.sources.records import Clause, Predicate, Processor, Record, TargetFlag
+from isa_db.sources.records import Predicate, Record, TargetFlag
 
 ROW_START = RELEASES[23].match_row
 RAW = SimpleNamespace(llvm=SimpleNamespace(release=RELEASES[23]), records=[Record("MOV")])

@@ -10,7 +10,7 @@ from isa_db.codec.registers import ACCUMULATOR, HIGH_HALF, VECTOR, Numbering, Sp
 from isa_db.codec.settings import Setting
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
-from isa_db.isa.bits import name_bits
+from isa_db.isa.bits import name_bits, ones
 from isa_db.isa.facts import Fact
 from isa_db.isa.machine import RegisterSet
 
@@ -20,14 +20,17 @@ MODIFIER_KINDS = {"neg": "float", "abs": "float", "sext": "int"}
 _BANK_NAMES = {"v": "VGPR", "a": "AGPR", "s": "SGPR"}
 _APERTURES = ("src_shared_base", "src_shared_limit", "src_private_base", "src_private_limit")
 _SOME_SGPR, _SOME_ODD_VGPR = 8, 101
+_SGPRS_OF_EVERY_GPU = 102
 _SDWA_EXPLICIT = 1 << 7
 
 
 @lru_cache(1 << 10)
-def _vector_texts(registers: RegisterSet, bank: str, step: int, prefix: str) -> list[str]:
-    """From the first register on, for as long as the class has them."""
-    texts = (register_text(bank, first, registers.words) for first in range(0, 0x101 - registers.words, step))
-    return [prefix + text for text in takewhile(registers.texts.__contains__, texts)]
+def _register_texts(registers: RegisterSet, bank: str, count: int, step: int, prefix: str) -> list[str]:
+    """From the first of `count` registers on, for as long as the class has them."""
+    if prefix:
+        return list(map(prefix.__add__, _register_texts(registers, bank, count, step, "")))
+    texts = [register_text(bank, first, registers.words) for first in range(0, count + 1 - registers.words, step)]
+    return list(takewhile(registers.texts.__contains__, texts))
 
 
 class Token(Piece, kind="token"):
@@ -170,15 +173,18 @@ class RegisterOperand(Piece, kind="register"):
             return super().sure_text(word)
         return self._show_register(register, word) if self.encode_register(register) == word & self.bits.mask else None
 
-    def plain_vectors(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
-        """The bits and texts of its VGPRs and AGPRs without modifiers, which is far quicker than one at a time."""
-        unit = self.bits.only(1)
-        step = 2 if self.is_even else 1
-        for bank, first in ("v", VECTOR), ("a", VECTOR | ACCUMULATOR):
-            bits, is_here = self.bits.put(first), bank == "v" or self.gpu.has("mai-insts")
-            is_one_run = unit and self.bits.put(first | 0xFF) == bits + 0xFF * unit
-            if is_here and is_one_run and self.value(bits) == first:
-                yield range(bits, bits + 0x100 * unit, step * unit), _vector_texts(self.registers, bank, step, prefix)
+    def plain_registers(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
+        """The bits and texts of its numbered registers without modifiers, which is far quicker than one at a time."""
+        unit, registers = self.bits.only(1), self.registers
+        vector_step, scalar_step = 2 if self.is_even else 1, min(4, 1 << (registers.words - 1).bit_length())
+        banks = [("v", VECTOR, 0x100, vector_step), ("s", 0, _SGPRS_OF_EVERY_GPU, scalar_step)]
+        banks += [("a", VECTOR | ACCUMULATOR, 0x100, vector_step)] * self.gpu.has("mai-insts")
+        for bank, first, count, step in banks if unit else ():
+            if bank in registers.banks and self.value(bits := self.bits.put(first)) == first:
+                span = ones((count - 1).bit_length())
+                if self.bits.put(first | span) == bits + span * unit:
+                    keys = range(bits, bits + count * unit, step * unit)
+                    yield keys, _register_texts(registers, bank, count, step, prefix)
 
     def _show_register(self, register: SpeltRegister, word: int) -> str:
         if register.bank == "a" and not self.gpu.has("mai-insts"):

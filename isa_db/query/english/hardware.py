@@ -4,7 +4,6 @@ They have few shapes, so each is read from its plain words, all of which must be
 """
 
 import re
-from decimal import Decimal
 
 from isa_db.errors import IsadbError
 from isa_db.isa.builtins import find_builtin, is_builtin_name
@@ -101,7 +100,7 @@ def _read_occupancy(question: Question, words: list[str], request: Request) -> R
     for shape in (rf"\b{_AMOUNT} ?(?:of )?(?:UNIT)\b", rf"\b(?:UNIT) ?(?:of |is |= ?)?{_AMOUNT}(?: threads)?"):
         for option, units in _UNITS.items():
             if option not in options and (found := re.search(shape.replace("UNIT", units), text)):
-                options[option] = Decimal(found["number"]) * (1024 if found["kilo"] else 1)
+                options[option] = float(found["number"]) * (1024 if found["kilo"] else 1)
                 text = text.replace(found[0], " ", 1)
     text = re.sub(r"per (work[- ]?group|block|thread|lane|wave)", "", text)
     if _others(text.split(), _OF_OCCUPANCY) or any(number % 1 for number in options.values()):

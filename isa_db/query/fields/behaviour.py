@@ -10,6 +10,7 @@ from isa_db.isa.spelling import name_key
 from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.names import find_name, finder_of, name_keys, names_of
 from isa_db.query.scope import Scope
+from isa_db.sources.definitions import MCID_FLAGS
 from isa_db.store import inheritance
 from isa_db.store.table_sets import default_source
 
@@ -47,8 +48,6 @@ def flag_condition(scope: Scope, value: str) -> Condition:
 
 def _mcid_flag_named(name: str) -> str | None:
     """The database lists only the flags that some record has."""
-    from isa_db.sources.records import MCID_FLAGS
-
     return next((flag for flag in MCID_FLAGS if name_key(flag) in name_keys("flag", name)), None)
 
 

@@ -14,7 +14,7 @@ from isa_db.store import inheritance
 
 _OPERANDS = "operand o WHERE o.operand_list_id = r.operand_list_id"
 _CLASSED_SLOTS = "slot s JOIN assembler_class c ON c.id = s.assembler_class_id"
-_ANY_MATCH_ROW = "SELECT 1 FROM record r JOIN match_row ON record_id = r.id WHERE r.table_set_id = :id LIMIT 1"
+_ANY_MATCH_ROW = "SELECT 1 FROM match_row WHERE table_set_id = :id LIMIT 1"
 _IS_DESTINATION = "o.position < r.num_defs"
 # LLVM's operands also hold modifiers, and the destination again where a part of it is kept.
 _IS_VALUE = """(o.register_class_id NOT NULL OR o.name IS NULL

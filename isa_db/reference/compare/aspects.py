@@ -6,8 +6,9 @@ from typing import Any
 from isa_db.isa.spelling import name_key
 from isa_db.reference.compare.change import Change, difference
 from isa_db.reference.viewpoint import mode_text
+from isa_db.sources.definitions import Clause
 from isa_db.sources.parts import Layout, Operand, Slot
-from isa_db.sources.records import Clause, MatchRow, Modes, Tables
+from isa_db.sources.records import MatchRow, Modes, Tables
 
 # None in the first field means "there is none" where the second is known, and otherwise "unknown".
 _KNOWN_WITH = {"extension": "format", "pseudo": "syntax"} | dict.fromkeys(

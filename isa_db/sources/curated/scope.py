@@ -9,7 +9,8 @@ from functools import cached_property, reduce
 from itertools import takewhile
 from typing import Any
 
-from isa_db.sources.records import Processor, Record, Tables, second_mnemonics
+from isa_db.sources.definitions import Processor
+from isa_db.sources.records import Record, Tables, second_mnemonics
 from isa_db.tsv import Row, read_table
 
 CuratedRow = dict[str, Any]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from isa_db.sources.definitions import Clause, Feature, Processor
 from isa_db.sources.parts import AssemblerClass, Operand
-from isa_db.sources.records import Alias, Clause, Feature, Processor, Record
+from isa_db.sources.records import Alias, Record
 
 ListKey = str | int
 """How a row refers to a shared list: by label up to LLVM 16, by offset from LLVM 17 on."""

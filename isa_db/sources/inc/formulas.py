@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
+from isa_db.sources.definitions import Clause
 from isa_db.sources.inc.document import pattern
-from isa_db.sources.records import Clause
 
 MAX_NESTING = 50
 MAX_TERMS = 256

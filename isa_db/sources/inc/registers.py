@@ -1,8 +1,9 @@
 """The registers and register classes of GenRegisterInfo.inc."""
 
+from isa_db.sources.definitions import Register
 from isa_db.sources.inc.document import Document, pattern, unqualified_names
 from isa_db.sources.inc.facts import Facts
-from isa_db.sources.records import Register, RegisterClass
+from isa_db.sources.records import RegisterClass
 
 _ENUM = pattern(r"enum (?:: \w++ )?\{ NoRegister ,")
 _ENCODINGS = pattern(r"RegEncodingTable\[\] = \{")

@@ -3,10 +3,10 @@
 import re
 from contextlib import suppress
 
+from isa_db.sources.definitions import Feature, Mode, Processor
 from isa_db.sources.inc.document import Document, pattern
 from isa_db.sources.inc.facts import Facts
 from isa_db.sources.inc.formulas import holds, parse_formula, respell
-from isa_db.sources.records import Feature, Mode, Processor
 
 _TABLES = pattern(r"(?:FeatureKV|SubTypeKV)\[\] = \{")
 _ENUM = pattern(r"enum \{((?: \w++ = \d++ ,)*+) NumSubtargetFeatures = \d++ \} ;")

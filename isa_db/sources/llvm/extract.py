@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from isa_db.errors import IsadbError, did_you_mean
+from isa_db.sources.definitions import Mode
 from isa_db.sources.llvm.amdgpu.tables import read_amdgpu
 from isa_db.sources.llvm.nvptx import add_ptx_syntax
 from isa_db.sources.llvm.nvptx_targets import add_ptx_targets
@@ -14,7 +15,7 @@ from isa_db.sources.llvm.tables import (
     read_common_tables,
     settle_pointer_classes,
 )
-from isa_db.sources.records import Mode, Tables
+from isa_db.sources.records import Tables
 
 # LLVM's architecture for each name that triples or the generated files give to a target instead.
 _ARCHITECTURES = {

@@ -2,8 +2,9 @@
 
 from isa_db.errors import warn
 from isa_db.sources.curated.ptx import requirement_key
+from isa_db.sources.definitions import Processor
 from isa_db.sources.ptx.targets import read_targets
-from isa_db.sources.records import Modes, Processor, Record, Tables
+from isa_db.sources.records import Modes, Record, Tables
 from isa_db.tsv import Row, read_table
 
 

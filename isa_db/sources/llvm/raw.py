@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from isa_db.sources.definitions import Mode
 from isa_db.sources.llvm.probe import Llvm
-from isa_db.sources.records import Mode
 
 
 class RawOperand(NamedTuple):

@@ -2,19 +2,10 @@
 
 import re
 
+from isa_db.sources.definitions import MCID_FLAGS, Feature, Mode, Processor, Register
 from isa_db.sources.llvm.raw import RawOperand, RawTarget, use_mode
 from isa_db.sources.parts import Operand
-from isa_db.sources.records import (
-    MCID_FLAGS,
-    Feature,
-    Latency,
-    Mode,
-    Processor,
-    Record,
-    Register,
-    RegisterClass,
-    Tables,
-)
+from isa_db.sources.records import Latency, Record, RegisterClass, Tables
 
 COMMON_OPERAND_TYPES = {
     **dict(enumerate(f"OPERAND_{name}" for name in ("UNKNOWN", "IMMEDIATE", "REGISTER", "MEMORY", "PCREL"))),

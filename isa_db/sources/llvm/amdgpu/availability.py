@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from isa_db.sources.definitions import Mode
 from isa_db.sources.llvm.amdgpu.facts import sibling_name
 from isa_db.sources.llvm.amdgpu.match_table import RawRow
 from isa_db.sources.llvm.raw import RawTarget, use_mode
-from isa_db.sources.records import Mode, Record, Tables
+from isa_db.sources.records import Record, Tables
 
 
 def has_decoder(mode: Mode) -> bool:

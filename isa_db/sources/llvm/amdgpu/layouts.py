@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from isa_db.sources.curated.scope import RuleScope
+from isa_db.sources.definitions import Mode
 from isa_db.sources.llvm.amdgpu.availability import ask_at_home, has_decoder, home_mode
 from isa_db.sources.llvm.amdgpu.curated import note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.samples import DPP8_MARK, Samples
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.parts import Field, Layout, Operand, opcode_fields
-from isa_db.sources.records import Format, Mode, Record, Tables
+from isa_db.sources.records import Format, Record, Tables
 
 _REGISTER_BITS = (*(f"VGPR{1 << bit}" for bit in range(8)), "SGPR0", "AGPR0")
 _HIGH_HALF = "VGPR0_HI16"

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import product
 
+from isa_db.sources.definitions import Clause
 from isa_db.sources.llvm.amdgpu.curated import note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.match_table import RawRow
 from isa_db.sources.llvm.raw import RawTarget
-from isa_db.sources.records import Clause, Predicate
+from isa_db.sources.records import Predicate
 
 # With no feature at all the assembler assumes GFX6, so one that no predicate reads is always on.
 _INERT_FEATURE = "dumpcode"

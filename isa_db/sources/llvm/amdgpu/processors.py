@@ -2,9 +2,9 @@
 
 import re
 
+from isa_db.sources.definitions import Mode, Processor
 from isa_db.sources.llvm.amdgpu.curated import note_gap, read_curated
 from isa_db.sources.llvm.raw import RawTarget
-from isa_db.sources.records import Mode, Processor
 from isa_db.tsv import Row
 
 _KINDS_OF_NAME = ("code name", "product", "console")

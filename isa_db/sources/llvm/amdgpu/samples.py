@@ -3,8 +3,9 @@
 import re
 from functools import cache
 
+from isa_db.sources.definitions import Mode, Register
 from isa_db.sources.llvm.raw import RawTarget
-from isa_db.sources.records import Mode, Record, Register, Tables
+from isa_db.sources.records import Record, Tables
 
 DPP8_MARK = 0xE9  # what LLVM keeps in a DPP8 instruction's fi operand; fi:1 makes it 0xEA
 _ALL_EXPORTS = 0xF

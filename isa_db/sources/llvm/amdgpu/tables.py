@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from isa_db.sources.curated.scope import RuleScope
+from isa_db.sources.definitions import Mode
 from isa_db.sources.llvm.amdgpu import availability, facts, processors, symbols
 from isa_db.sources.llvm.amdgpu.curated import name_by_witness, note_gap, read_curated
 from isa_db.sources.llvm.amdgpu.layouts import LayoutFinder, list_formats
@@ -15,7 +16,7 @@ from isa_db.sources.llvm.amdgpu.syntax import PrintedSample, UnknownSyntaxError
 from isa_db.sources.llvm.raw import RawTarget
 from isa_db.sources.llvm.tables import COMMON_OPERAND_TYPES, read_common_tables
 from isa_db.sources.parts import AssemblerClass, Slot
-from isa_db.sources.records import Latency, MatchRow, Mode, Predicate, Record, Tables
+from isa_db.sources.records import Latency, MatchRow, Predicate, Record, Tables
 from isa_db.tsv import Row, read_table
 
 _CYCLES_PER_PASS = 4
