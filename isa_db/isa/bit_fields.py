@@ -1,6 +1,7 @@
 """The hardware's fields of a record."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from isa_db.isa.bits import ones
@@ -52,7 +53,7 @@ def written_fields(catalog: Catalog, entry: Entry, modes: Sequence[Configuration
     """As `bit_fields`, but as a line is assembled: where no source was named, by the first release that has the GPU."""
     fields = bit_fields(catalog, entry, *(mode.mode_id for mode in modes))
     first = catalog.releases[0]
-    if first is catalog or INLINE_ZERO not in [each.fixed_bits for each in fields]:
+    if first is catalog or INLINE_ZERO not in map(attrgetter("fixed_bits"), fields):
         return fields
     select = "SELECT base FROM record r JOIN layout l ON l.id = layout_id WHERE name = ? AND r.table_set_id = ?"
     bases = first.column(select, entry.name, first.table_set.id)

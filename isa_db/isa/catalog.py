@@ -11,6 +11,7 @@ from isa_db.store.table_sets import TableSet, default_source, older_releases
 
 _Value = TypeVar("_Value")
 _Arguments = TypeVarTuple("_Arguments")
+_UNREAD = object()
 
 
 class Entry(NamedTuple):
@@ -71,10 +72,9 @@ def per_catalog(read: Callable[["Catalog", *_Arguments], _Value]) -> Callable[["
 
     @wraps(read)
     def cached(catalog: "Catalog", /, *arguments: *_Arguments) -> _Value:
-        key = read, *arguments
-        if key not in catalog.lists:
-            catalog.lists[key] = read(catalog, *arguments)
-        value: _Value = catalog.lists[key]
+        value: _Value = catalog.lists.get((read, arguments), _UNREAD)
+        if value is _UNREAD:
+            value = catalog.lists[read, arguments] = read(catalog, *arguments)
         return value
 
     return cached
@@ -186,21 +186,18 @@ class Catalog:
 
     def rows_in_mode(self, table: str, columns: str, mode_id: int | None, /, **equal: object) -> list[Any]:
         """Of a table with a `mode_set_id`, the rows that hold in a mode and have these values in other columns."""
-        where = "".join(f" AND {column} = ?" for column in equal)
-        select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
-        here = self.mode_sets(mode_id)
-        rows = self._rows_of_all_modes(select, tuple(equal.values()))
+        here, key = self.mode_sets(mode_id), (table, columns, *equal.items())
+        if (rows := self.lists.get(key)) is None:
+            where = "".join(f" AND {column} = ?" for column in equal)
+            select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
+            rows = self.lists[key] = self.rows(select, self.table_set.id, *equal.values())
         return [row[1:] for row in rows if row[0] in here or row[0] is None]
-
-    @per_catalog
-    def _rows_of_all_modes(self, select: str, values: tuple[object, ...]) -> list[Any]:
-        return self.rows(select, self.table_set.id, *values)
 
     def curated_rows(self, table: str, columns: str, configuration: Configuration, /, **equal: object) -> list[Any]:
         """As `rows_in_mode`, for a table of facts beyond LLVM's, which an imported source borrows."""
-        mode = configuration.processor, configuration.wave, configuration.true16
-        is_own = self.curated is self and configuration.table_set_id == self.table_set.id
-        mode_id = configuration.mode_id if is_own else self.curated._nearest_mode(*mode)
+        mode_id = configuration.mode_id
+        if self.curated is not self or configuration.table_set_id != self.table_set.id:
+            mode_id = self.curated._nearest_mode(configuration.processor, configuration.wave, configuration.true16)
         return self.curated.rows_in_mode(table, columns, mode_id, **equal)
 
     def processors_named(self, name: str) -> set[str]:

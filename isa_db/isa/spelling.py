@@ -1,10 +1,12 @@
 """Telling that two spellings are one name."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from isa_db.store.table_sets import TableSet, default_source
 
 
+@lru_cache(1 << 12)
 def name_key(name: str) -> str:
     """What the old and new spellings of a name share."""
     return "".join(name.lower().replace("_", "").replace("-", "").split())

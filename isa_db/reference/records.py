@@ -33,8 +33,10 @@ class Describer:
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
         self._lists: dict[tuple[object, ...], Description] = {}
+        self._matches = Memo(self._describe_match)
         self._bit_fields = Memo(_describe_bit_field)
         self._builtins = Memo(self._describe_builtins)
+        self._mnemonics = Memo(self._describe_mnemonic)
         self._on_gpu: dict[tuple[object, ...], Description] = {}
         self._meanings: dict[tuple[object, ...], Description] = {}
 
@@ -89,22 +91,29 @@ class Describer:
 
     def _describe_on_gpu(self, entry: Entry, views: Views, mnemonic: str) -> Description:
         """A value on which the GPUs of a family differ is None."""
-        modes = dict.fromkeys((view.configuration.wave, view.configuration.true16) for view in views)
+        catalog, configurations = self._catalog, [view.configuration for view in views]
         raised = [view.counters.of_record(entry) for view in views]
-        matrices = [view.matrices.get(mnemonic) for view in views]
-        traps = dict.fromkeys(trap for view in views for trap in traps_of(self._catalog, mnemonic, view.configuration))
-        configurations = [view.configuration for view in views]
-        registers = _agreed(implicit_registers(self._catalog, entry, each) for each in configurations)
-        access = _agreed(memory_access(self._catalog, entry, each) for each in configurations)
+        registers = _agreed(implicit_registers(catalog, entry, each) for each in configurations)
+        access = _agreed(memory_access(catalog, entry, each) for each in configurations)
         return {
-            "kinds": _listed(_agreed(kinds_of(self._catalog, mnemonic, each) for each in configurations)),
             "memory_access": access and access._asdict(),
             "implicit_reads": registers and _listed(registers.reads),
             "implicit_writes": registers and _listed(registers.writes),
-            "modes": [{"wave": wave, "true16": true16} for wave, true16 in modes] or None,
-            "latency": _agreed(self._catalog.latency(entry, view.configuration.processor) for view in views),
+            "latency": _agreed(catalog.latency(entry, each.processor) for each in configurations),
             "counters": _agreed(list(dict.fromkeys(each.counter.name for each in raises)) for raises in raised),
             "wait": _agreed(map(wait_after, raised)),
+            **self._mnemonics[mnemonic, views],
+        }
+
+    def _describe_mnemonic(self, key: tuple[str, Views]) -> Description:
+        mnemonic, views = key
+        catalog, configurations = self._catalog, [view.configuration for view in views]
+        modes = dict.fromkeys((each.wave, each.true16) for each in configurations)
+        matrices = [view.matrices.get(mnemonic) for view in views]
+        traps = dict.fromkeys(trap for each in configurations for trap in traps_of(catalog, mnemonic, each))
+        return {
+            "kinds": _listed(_agreed(kinds_of(catalog, mnemonic, each) for each in configurations)),
+            "modes": [{"wave": wave, "true16": true16} for wave, true16 in modes] or None,
             "cycles": _agreed(each and each.cycles for each in matrices),
             "matrix": _agreed(each and _describe_matrix(each) for each in matrices),
             "hazards": list(dict.fromkeys(line.rule for view in views for line in view.hazards.of(mnemonic))),
@@ -172,10 +181,14 @@ class Describer:
             "opcode": entry.opcode,
             "size": layout.size,
             "mask": None if mask is None else hex(mask),
-            "match": None if mask is None else hex(layout.fixed_bits(entry.opcode) & mask),
+            "match": self._matches[entry.layout_id, entry.opcode],
             "fields": self._fields[entry.layout_id],
-            "bit_fields": [self._bit_fields[field] for field in hardware] or None,
+            "bit_fields": list(map(self._bit_fields.__getitem__, hardware)) or None,
         }
+
+    def _describe_match(self, key: tuple[int | None, int | None]) -> str | None:
+        layout = self._catalog.layout(key[0])
+        return hex(layout.fixed_bits(key[1]) & layout.mask) if layout and layout.mask is not None else None
 
 
 def _describe_bit_field(field: HardwareField) -> Description:

@@ -80,7 +80,8 @@ class Viewpoint:
         key = asked, entry.format, entry.layout_id, entry.flag_set_id, entry.ts_flags, self._facts[entry.fact_set_id]
         if key not in self._refused:
             self._refused[key] = self.codec.compiler.refused_modifiers(cast("RealEntry", entry))
-        return tuple(slot for slot in optional if slot.assembler_class in self._refused[key])
+        refused = self._refused[key]
+        return tuple(slot for slot in optional if slot.assembler_class in refused) if refused else ()
 
     def lacking_modifiers(self, entries: Sequence[Entry]) -> set[str]:
         """The keywords that other instructions may have, and that none of these records takes here."""
