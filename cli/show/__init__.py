@@ -58,9 +58,12 @@ def command(
 
             print_page(page, article.target, database.source, is_gpu_given=gpu is not None, is_full=full)
         else:
+            from isa_db.reference.hardware.glossary import HardwareTerm
+
             from .terms import print_term
 
-            for number, term in enumerate(article.terms):
+            hardware_first = sorted(article.terms, key=lambda term: not isinstance(term, HardwareTerm))
+            for number, term in enumerate(hardware_first):
                 if number:
                     print()
                 print_term(term, article.short_gpu_list, database.source, gpu)

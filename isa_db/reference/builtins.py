@@ -19,7 +19,7 @@ from isa_db.isa.builtins import (
     has_feature_of,
     links_of,
 )
-from isa_db.isa.catalog import Catalog
+from isa_db.isa.catalog import Catalog, per_catalog
 from isa_db.isa.definitions import processors, short_gpu_list
 from isa_db.isa.gpus import Configuration
 from isa_db.isa.presence import Presence
@@ -93,6 +93,7 @@ def code_text(outcome: Outcome) -> str:
     )
 
 
+@per_catalog
 def _each_wave(catalog: Catalog, gpu: Presence | None) -> list[Configuration]:
     presences = [gpu] if gpu else [Presence(catalog, name) for name in processors(catalog)]
     return list({(mode.processor, mode.wave): mode for each in presences for mode in each.configurations}.values())
