@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, cast
 from sqlalchemy import Column, Table, UniqueConstraint
 
 from isa_db.errors import IsadbError
-from isa_db.sources import parts, records
+from isa_db.sources import definitions, parts, records
 from isa_db.sources.curated import curated_rows
 from isa_db.sources.curated.scope import CuratedRow
 from isa_db.sources.records import Tables
@@ -314,7 +314,7 @@ class _Loader:
         ids, listed = self.registers, self.tables.registers
         names, keys = _flatten(ids, (row.parts for row in listed))
         self._insert(models.RegisterPart, **keys, part_id=ids.of(names))
-        self._insert_named(ids, _with_bare(listed, ids, records.Register), len(listed))
+        self._insert_named(ids, _with_bare(listed, ids, definitions.Register), len(listed))
 
     def _load_processors(self) -> None:
         ids, listed = self.processors, self.tables.processors
@@ -322,7 +322,7 @@ class _Loader:
         self._insert(models.ProcessorFeature, **keys, feature_id=self.features.of(features))
         names, keys = _flatten(ids, (row.names for row in listed))
         self._insert(models.ProcessorName, **keys, kind=[kind for kind, _ in names], name=[name for _, name in names])
-        rows = _with_bare(listed, ids, records.Processor)
+        rows = _with_bare(listed, ids, definitions.Processor)
         self._insert_named(ids, rows, len(listed), has_features=[row.features is not None for row in rows])
 
     def _load_predicates(self) -> None:
@@ -343,7 +343,7 @@ class _Loader:
         ids, listed = self.features, self.tables.features
         names, keys = _flatten(ids, (row.implies for row in listed))
         self._insert(models.FeatureImplication, **keys, implied_id=ids.of(names))
-        self._insert_named(ids, _with_bare(listed, ids, records.Feature), len(listed))
+        self._insert_named(ids, _with_bare(listed, ids, definitions.Feature), len(listed))
 
     def _ids(self, model: type[Base], listed: Sequence[Any] = ()) -> _Ids:
         ids = _Ids(model, self._first_free(model), self.former.by_name.get(model.__tablename__, {}))
@@ -425,7 +425,7 @@ def _flatten(owners: _Ids, lists: Iterable[Sequence[Any] | None]) -> tuple[list[
     return items, {f"{owners.model.__tablename__}_id": owner_ids, "position": positions}
 
 
-def _literals(formula: Sequence[records.Clause]) -> list[tuple[int, str, bool]]:
+def _literals(formula: Sequence[definitions.Clause]) -> list[tuple[int, str, bool]]:
     return [
         (number, name, is_present)
         for number, term in enumerate(formula)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, get_type_hints
 
-from isa_db.sources import parts, records
+from isa_db.sources import definitions, parts, records
 from isa_db.sources.records import Tables
 from isa_db.store.table_sets import open_tables
 
@@ -63,13 +63,13 @@ class _Reader:
             origin=about["origin"],
             llvm_version=about["llvm_version"],
             is_complete=bool(about["is_complete"]),
-            features=self._listed("feature", records.Feature, implies=_look_up(implies, "id")),
+            features=self._listed("feature", definitions.Feature, implies=_look_up(implies, "id")),
             predicates=self._predicates(),
             processors=self._processors(),
             modes=self._all(
-                "mode", records.Mode, processor=_look_up(self._column("processor", "name"), "processor_id")
+                "mode", definitions.Mode, processor=_look_up(self._column("processor", "name"), "processor_id")
             ),
-            registers=self._listed("register", records.Register, parts=_look_up(members, "id")),
+            registers=self._listed("register", definitions.Register, parts=_look_up(members, "id")),
             register_classes=self._register_classes(),
             assembler_classes=self._listed(
                 "assembler_class",
@@ -97,21 +97,21 @@ class _Reader:
     def _predicates(self) -> list[records.Predicate]:
         literals = self._lists("predicate", "predicate_literal", itemgetter("term", "is_present", "feature_id"))
 
-        def formula(row: sqlite3.Row) -> tuple[records.Clause, ...] | None:
+        def formula(row: sqlite3.Row) -> tuple[definitions.Clause, ...] | None:
             if row["num_terms"] is None:
                 return None
             names: dict[tuple[int, int], tuple[str, ...]] = defaultdict(tuple)
             for term, is_present, feature_id in literals[row["id"]]:
                 names[term, is_present] += (self.feature_names[feature_id],)
-            return tuple(records.Clause(names[term, 1], names[term, 0]) for term in range(row["num_terms"]))
+            return tuple(definitions.Clause(names[term, 1], names[term, 0]) for term in range(row["num_terms"]))
 
         return self._listed("predicate", records.Predicate, formula=formula)
 
-    def _processors(self) -> list[records.Processor]:
+    def _processors(self) -> list[definitions.Processor]:
         features = self._lists("processor", "processor_feature", _look_up(self.feature_names, "feature_id"))
         names = self._lists("processor", "processor_name", itemgetter("kind", "name"))
         return self._listed(
-            "processor", records.Processor, features=_list_if(features, "has_features"), names=_look_up(names, "id")
+            "processor", definitions.Processor, features=_list_if(features, "has_features"), names=_look_up(names, "id")
         )
 
     def _register_classes(self) -> list[records.RegisterClass]:
