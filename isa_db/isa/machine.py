@@ -1,6 +1,6 @@
 """The catalog as one processor in one mode sees it, in the shapes that the codec works with."""
 
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple, cast
 
@@ -151,12 +151,13 @@ class Machine:
         return list(filter(self._verdicts.has, self._records(self._may_be_here)))
 
     def records_with_opcode(self, format_name: str, opcode: int) -> list[RealEntry]:
-        found = self._records(f"r.format = ? AND r.opcode = ? AND {self._may_be_here}", format_name, opcode)
+        condition = f"r.format = ? AND r.opcode = ? AND r.table_set_id = ? AND {self._may_be_here}"
+        found = self._records(condition, format_name, opcode, self._id)
         return list(filter(self._verdicts.has, found))
 
     def match_rows(self, mnemonic: str) -> list[UsableRow]:
         """Those whose predicates hold, in the assembler's order."""
-        rows = self._holding_rows(mnemonic)
+        rows = list(self._holding_rows(mnemonic))
         records = self._records(f"r.id IN ({marks(rows)})", *(row[0] for row in rows)) if rows else []
         offered = {record.id: record for record in records if self._is_offered(record)}
         return [UsableRow(offered[record_id], *rest) for record_id, *rest in rows if record_id in offered]
@@ -165,10 +166,10 @@ class Machine:
         """The id of the record, and the variant, of the first such row. It reads no record, and so is quick."""
         return next(((row[0], row[2]) for row in self._holding_rows(mnemonic) if row[2] in variants), None)
 
-    def _holding_rows(self, mnemonic: str) -> list[tuple[int, int, int]]:
+    def _holding_rows(self, mnemonic: str) -> Iterator[tuple[int, int, int]]:
         select = """SELECT record_id, slot_list_id, variant, predicate_set_id FROM match_row
             WHERE mnemonic = ? AND table_set_id = ? ORDER BY id"""
-        return [row[:3] for row in self.catalog.rows(select, mnemonic, self._id) if self._holds[row[3]]]
+        return (row[:3] for row in self.catalog.rows(select, mnemonic, self._id) if self._holds[row[3]])
 
     def _is_offered(self, record: Entry) -> bool:
         """Whether to try the record. One that only lacks a feature is tried, so that the error can name that."""

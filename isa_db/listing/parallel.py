@@ -17,7 +17,7 @@ from isa_db.errors import IsadbError
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
-LEAST_SHARE = 80 << 10  # with less to do, a worker costs more than it saves
+LEAST_SHARE = 48 << 10  # with less to do, a worker costs more than it saves
 _GREATEST_SHARE = 2 << 20  # its results wait in memory
 _MOST_PROCESSES = 16
 _HEADER = struct.Struct("QQ")  # of a result: its job and its size

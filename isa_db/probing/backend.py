@@ -6,6 +6,7 @@ is replaced when it crashes.
 """
 
 import ctypes
+import faulthandler
 import os
 import signal
 from collections.abc import Iterator, Sequence
@@ -76,6 +77,7 @@ class Backend:
             results.send_bytes(b"")
             compile_the_rest()
 
+        faulthandler.disable()  # LLVM crashes on some calls, and that is an answer.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         handler = ctypes.CFUNCTYPE(None, c_char_p)(go_on)
         self._call("InstallFatalErrorHandler", handler)

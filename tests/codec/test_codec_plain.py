@@ -22,10 +22,18 @@ def test_plain_readings_and_tables_agree_with_decode(db, config):
     )
     assert scanner.scan(code).values == careful
 
-    templates = (codec.compiler.template(codec.machine.record(codec.decode(data).record)) for data in sound)
+
+@pytest.mark.parametrize("gpu", ["gfx600", "gfx803", "gfx950", "gfx1030", "gfx1250", "gfx1310"])
+def test_registers_that_are_filled_in_at_once_are_those_that_are_printed_one_by_one(db, gpu):
+    codec = db.codec(gpu)
+    templates = {codec.compiler.template(record) for record in codec.machine.records()}
     pieces = {piece for each in templates for _, piece in each.printed if isinstance(piece, RegisterOperand)}
     filled = [
         (piece, *pair) for piece in pieces for run in piece.plain_registers("") for pair in zip(*run, strict=False)
     ]
-    assert filled
-    assert [text for _, _, text in filled] == [piece.sure_text(bits) for piece, bits, _ in filled]
+    assert {text[0] for _, _, text in filled} >= {"v", "s"}
+    assert [(piece.role, text) for piece, bits, text in filled if piece.sure_text(bits) != text] == []
+
+
+def test_an_export_source_that_is_not_enabled_is_off(db):
+    assert db.codec("gfx900").decode(bytes.fromhex("08 08 00 c4 00 00 00 01")).text == "exp mrt0 off, off, off, v1 done"

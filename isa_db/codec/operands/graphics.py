@@ -170,7 +170,7 @@ class ExportSource(RegisterOperand, kind="export_source"):
     def show(self, word: int) -> str:
         return super().show(word) if word & self.enabled else "off"
 
-    def plain_vectors(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
+    def plain_registers(self, prefix: str) -> Iterator[tuple[range, list[str]]]:
         return iter(())
 
     def sure_text(self, word: int) -> None:
