@@ -16,7 +16,7 @@ from isa_db.errors import IsadbError
 from isa_db.listing.code_object import CodeObject
 from isa_db.listing.colours import Painter
 from isa_db.listing.parallel import LEAST_SHARE, map_in_order
-from isa_db.listing.parts import CodePart, cut
+from isa_db.listing.parts import CodePart, cut_by_guess
 from isa_db.listing.plan import Job, ListingFormat, NamedRelocation, Planner
 from isa_db.listing.spelling import (
     DATA_PER_LINE,
@@ -29,7 +29,7 @@ from isa_db.listing.spelling import (
     with_target,
     words,
 )
-from isa_db.objects.stretches import Stretch, StretchKind
+from isa_db.objects.stretches import StretchKind
 
 _REMEMBERED_LINES, _REMEMBERED_OBJECTS = 400_000, 30_000
 _JSON_WEIGHT = 10  # how much longer a line of JSON is
@@ -173,7 +173,7 @@ class _TextLister:
         return _Laid(pieces, _PIECES, starts, {index: unusual[index] for index in compress(count(), unusual)})
 
     def _lay_out_shared(self, job: Job) -> _Laid | None:
-        """Lays one job out on several cores. None if that would not pay."""
+        """Lays one job out on several cores. None if that would not pay, or did not work."""
         data, codec = job.part.data, job.codec
         shares = min(self._processes, len(data) // LEAST_SHARE)
         # Code with s_set_vgpr_msb cannot be cut into parts without decoding it first.
@@ -185,9 +185,11 @@ class _TextLister:
             # A single string is the quickest to send between processes.
             return "".join(pieces), [start + part.distance // 4 for start in starts], unusual
 
-        parts = cut(Stretch(data), codec, len(data) // (_PARTS_PER_SHARE * shares) // 16 * 16)
+        parts = cut_by_guess(data, codec, len(data) // (_PARTS_PER_SHARE * shares))
         whole = _Laid([], 1, [0], {})
-        for text, starts, unusual in map_in_order(work, parts, lambda _: LEAST_SHARE, shares):
+        for text, starts, unusual in list(map_in_order(work, parts, lambda _: LEAST_SHARE, shares)):
+            if (last := whole.unusual.get(len(whole.pieces) - 1)) and last.invalid_bytes:
+                return None  # The cut may lie within an instruction.
             whole.unusual.update((len(whole.pieces) + index, each) for index, each in unusual.items())
             whole.pieces.extend(text.splitlines(keepends=True))
             whole.starts[-1:] = starts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import heapify, heapreplace
+from itertools import pairwise
 from typing import NamedTuple
 
 from isa_db.codec.codec import Codec
@@ -56,6 +57,22 @@ def cut(stretch: Stretch, codec: Codec, size: int) -> Iterator[CodePart]:
         yield CodePart(bytes(data[start : start + length]), start, vgpr_msb)
         start, vgpr_msb = start + length, next_msb
     yield CodePart(bytes(data[start:]), start, vgpr_msb)
+
+
+def cut_by_guess(data: bytes, codec: Codec, size: int) -> list[CodePart]:
+    """As `cut`, without decoding: each part ends with a word that looks like a wait, a branch or their kin.
+
+    Rarely, that word is the middle of an instruction. The part then ends in a fault, which the caller must look for.
+    """
+    format = next(each for each in codec.machine.formats if each.name == "SOPP")
+    words = memoryview(data)[: len(data) & ~3].cast("I")
+    starts = [0]
+    while len(data) - starts[-1] > size + size // 2:
+        later = range((starts[-1] + size) // 4, len(words) - 1)
+        if not (last := next((index for index in later if words[index] & format.mask == format.match), None)):
+            break
+        starts.append(4 * last + 4)
+    return [CodePart(data[start:end], start, 0) for start, end in pairwise([*starts, len(data)])]
 
 
 def _find_meeting(codec: Codec, data: memoryview, size: int) -> int | None:
