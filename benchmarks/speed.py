@@ -89,6 +89,8 @@ class Benchmark:
 
     def query(self) -> None:
         race("the README's question", [ISADB, "query", QUESTION, "--format", "names"], "python", BARE_PYTHON, 30)
+        race("  as a table", [ISADB, "query", QUESTION], "python", BARE_PYTHON, 30)
+        race("a question about memory", [ISADB, "query", "float atomics on mi300"], "python", BARE_PYTHON, 30)
 
     def single(self) -> None:
         for command, text in ("encode", "v_add_f32 v1, v2, v3"), ("decode", "02 07 02 06"):
@@ -152,7 +154,7 @@ class Benchmark:
             print("export: skipped, for want of --earlier")
             return
         arguments = ["export", "--gpu", "gfx1030"]
-        race("export gfx1030", [ISADB, *arguments], "that isadb", [self.options.earlier, *arguments], 3)
+        race("export gfx1030", [ISADB, *arguments], "that isadb", [self.options.earlier, *arguments], 7)
 
     @cached_property
     def _largest(self) -> Path:

@@ -11,7 +11,7 @@ from isa_db.query.fields.field import Field, Values, ValueType, when_equal
 from isa_db.query.fields.subjects import curated_values
 from isa_db.query.scope import Scope
 
-_STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that"}
+_STOP_WORDS = {"a", "an", "the", "for", "with", "from", "to", "of", "in", "on", "is", "that", "values"}
 _WEIGHTS = "2, 1, 4"  # of a summary's mnemonic, text and keywords
 # Each is more than any score for the words alone.
 _NEIGHBOURS_WORTH = 100

@@ -65,6 +65,11 @@ RULES.respell(
     unless="vopd|vopd3|dual|dual_issue",
 )
 RULES.respell("128 bit", {"(QUALITY|REGISTER) quad|quads": "instructions on gfx900 that write an SGPR quad"})
+RULES.respell("sources", {"(OF) (NUMBER) values|numbers": "VALU min or max of three values on gfx90a"})
+# Bitwise atomics and swaps have no type of number, and count among the integer ones all the same.
+RULES.respell(
+    "non float", {"integer|int (KNOWN)? (atomic|atomics)": "integer atomics on gfx942"}, unless="NOT|OR|AND integer|int"
+)
 RULES.respell("tracked", {"(KNOWN) count|counts": "what does vmcnt count on gfx900"}, when="THAT BE-IS KNOWN COUNT")
 RULES.respell("no value", {"(VERB|HAVE|USE|return|returns) nothing": "which DS instructions on gfx900 return nothing"})
 RULES.respell(
