@@ -1,4 +1,4 @@
-"""Runs isadb and a peer in turn, and prints the ratio of their best times.
+"""Runs isadb and a peer in turn, and prints the ratio of their best times and that of their median times.
 
 Needs Linux, llvm-22, lld-22, librocsparse0 and librocrand1, with isadb installed beside this Python.
 """
@@ -15,6 +15,7 @@ import time
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import isa_db
@@ -51,9 +52,10 @@ def measure(command: list[object]) -> Cost:
 def race(title: str, ours: list[object], peer_name: str, peer: list[object], rounds: int) -> None:
     pairs = [(measure(ours), measure(peer)) for _ in range(rounds)]
     our, their = map(min, zip(*pairs, strict=True))
+    our_median, their_median = (median(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
     print(
         f"{title:52} {our.seconds:7.3f} s {our.megabytes:5.0f} MB   {peer_name:13} {their.seconds:6.3f} s",
-        f"  {our.seconds / their.seconds:5.2f}x its time",
+        f"  {our.seconds / their.seconds:5.2f}x its time, {our_median / their_median:5.2f}x by medians",
         flush=True,
     )
 
@@ -154,7 +156,7 @@ class Benchmark:
             print("export: skipped, for want of --earlier")
             return
         arguments = ["export", "--gpu", "gfx1030"]
-        race("export gfx1030", [ISADB, *arguments], "that isadb", [self.options.earlier, *arguments], 7)
+        race("export gfx1030", [ISADB, *arguments], "that isadb", [self.options.earlier, *arguments], 15)
 
     @cached_property
     def _largest(self) -> Path:

@@ -33,7 +33,7 @@ class Describer:
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
         self._lists: dict[tuple[object, ...], Description] = {}
-        self._matches = Memo(self._describe_match)
+        self._masks = Memo(self._describe_masks)
         self._bit_fields = Memo(_describe_bit_field)
         self._builtins = Memo(self._describe_builtins)
         self._mnemonics = Memo(self._describe_mnemonic)
@@ -148,7 +148,7 @@ class Describer:
 
     def _describe_operands(self, entry: Entry, hw_mode: int) -> list[Description] | None:
         catalog = self._catalog
-        key = entry.operand_list_id, entry.pseudo_id, entry.syntax_id or entry.match_slots_id, hw_mode
+        key = entry.operand_list_id, entry.pseudo_operand_list_id, entry.syntax_id or entry.match_slots_id, hw_mode
         if key not in self._operands:
             operands = catalog.operands_of(entry)
             admitted = {slot.operand: slot.assembler_class for slot in catalog.line_slots(entry) or ()}
@@ -170,7 +170,6 @@ class Describer:
         layout = self._catalog.layout(entry.layout_id)
         if layout is None:
             return None
-        mask = layout.mask
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
             self._fields[entry.layout_id] = None if layout.fields is None else fields
@@ -180,15 +179,16 @@ class Describer:
             "extension": entry.extension,
             "opcode": entry.opcode,
             "size": layout.size,
-            "mask": None if mask is None else hex(mask),
-            "match": self._matches[entry.layout_id, entry.opcode],
+            **self._masks[entry.layout_id, entry.opcode],
             "fields": self._fields[entry.layout_id],
             "bit_fields": list(map(self._bit_fields.__getitem__, hardware)) or None,
         }
 
-    def _describe_match(self, key: tuple[int | None, int | None]) -> str | None:
+    def _describe_masks(self, key: tuple[int | None, int | None]) -> Description:
         layout = self._catalog.layout(key[0])
-        return hex(layout.fixed_bits(key[1]) & layout.mask) if layout and layout.mask is not None else None
+        if layout is None or layout.mask is None:
+            return {"mask": None, "match": None}
+        return {"mask": hex(layout.mask), "match": hex(layout.fixed_bits(key[1]) & layout.mask)}
 
 
 def _describe_bit_field(field: HardwareField) -> Description:

@@ -1,5 +1,7 @@
 """Every instruction of a GPU, in the order that a decoder should try them."""
 
+from collections import Counter
+
 from isa_db.errors import IsadbError
 from isa_db.isa.catalog import Entry
 from isa_db.isa.precedence import decode_rank
@@ -18,7 +20,7 @@ def ordered_entries(views: Viewpoints) -> tuple[list[Entry], list[str]]:
         raise IsadbError(f"source {source} does not say which instructions {view.configuration.processor} has")
     entries.sort(key=lambda entry: (not view.has(entry), decode_rank(catalog, entry, view.configuration)))
     notes = gpu_notes(catalog, views.gpu, unknown)
-    layouts = (catalog.layout(entry.layout_id) for entry in entries)
-    if unmasked := sum(not (layout and layout.mask) for layout in layouts):
+    uses = Counter(entry.layout_id for entry in entries)
+    if unmasked := sum(count for each, count in uses.items() if not ((layout := catalog.layout(each)) and layout.mask)):
         notes.append(f"source {source} does not give the fixed bits of {unmasked:,} of these records")
     return entries, notes
