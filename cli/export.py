@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from isa_db.api import Database
+from isa_db.api.reference import export_lines
 
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
 from .text import print_json
@@ -46,7 +47,7 @@ def command(
         if self_contained:
             print_json(database.export_document(gpu, mattr, wave))
         else:
-            _write_array(database.export_lines(gpu, mattr, wave))
+            _write_array(export_lines(database, gpu, mattr, wave))
 
 
 def _write_array(lines: list[bytes]) -> None:

@@ -93,19 +93,6 @@ class LookingUp(Opened):
         warn(notes)
         return list(map(Describer(views).describe, entries))
 
-    def export_lines(self, gpu: str, mattr: str | None, wave: int | None) -> list[bytes]:
-        """`export` as a line of JSON for each record, made on all cores. It forks, so it is for the command line."""
-        from isa_db.listing.parallel import LEAST_SHARE, map_in_order, usable_cores
-        from isa_db.reference.export import ordered_entries
-        from isa_db.reference.export.lines import json_lines
-        from isa_db.reference.viewpoint import Viewpoints
-
-        views = Viewpoints(self._catalog_of(gpu), gpu, mattr, wave)
-        entries, notes = ordered_entries(views)
-        warn(notes)
-        run = partial(map_in_order, operator.call, weigh=lambda _: LEAST_SHARE, processes=usable_cores())
-        return json_lines(views, entries, run)
-
     def export_document(self, gpu: str, mattr: str | None = None, wave: int | None = None) -> dict[str, Any]:
         """The records of one mode with all that a decoder and a printer need. `export_schema` describes it."""
         from isa_db.reference.export.document import export_document
@@ -152,3 +139,17 @@ class LookingUp(Opened):
         from isa_db.isa.targets import catalog_for
 
         return catalog_for(self._catalog, self._chosen[1], [gpu])
+
+
+def export_lines(database: LookingUp, gpu: str, mattr: str | None, wave: int | None) -> list[bytes]:
+    """`Database.export` as a line of JSON for each record, made on all cores. It forks, so it is not public."""
+    from isa_db.listing.parallel import LEAST_SHARE, map_in_order, usable_cores
+    from isa_db.reference.export import ordered_entries
+    from isa_db.reference.export.lines import json_lines
+    from isa_db.reference.viewpoint import Viewpoints
+
+    views = Viewpoints(database._catalog_of(gpu), gpu, mattr, wave)
+    entries, notes = ordered_entries(views)
+    warn(notes)
+    run = partial(map_in_order, operator.call, weigh=lambda _: LEAST_SHARE, processes=usable_cores())
+    return json_lines(views, entries, run)

@@ -49,7 +49,7 @@ class Decoder:
         self.gpu = compiler.gpu
         self.compiler = compiler
         self.encoder = encoder
-        self._prefix_tops = {each.match >> _TOP_LSB for each in self.gpu.formats if _is_prefix(each)}
+        self._prefix_tops = {each.match >> _TOP_LSB for each in self.gpu.formats if each.is_prefix}
         self.has_prefixes = bool(self._prefix_tops)
         self._formats_by_top = Memo(self._find_formats_by_top)
         self._tables = Memo(self._make_table)
@@ -69,7 +69,7 @@ class Decoder:
     def _formats(self, word: int) -> list[BitFormat]:
         """The formats to try for this word. A prefix format comes first, but fits only before the right instruction."""
         fitting = [each for each in self._formats_by_top[(word >> _TOP_LSB) & 0xFF] if word & each.mask == each.match]
-        return fitting[: 2 if fitting and _is_prefix(fitting[0]) else 1]
+        return fitting[: 2 if fitting and fitting[0].is_prefix else 1]
 
     def _make_table(self, top: int) -> tuple[Memo[int, list[Candidate]], int]:
         """For a top byte: the candidates by the bits that tell the format and the opcode, and a mask of those bits."""
@@ -160,8 +160,3 @@ def _plain_reader(candidates: list[Candidate]) -> PlainReader:
         return None
 
     return candidates[0].printer().read_plain if len(candidates) == 1 else read_first_match
-
-
-def _is_prefix(bit_format: BitFormat) -> bool:
-    """Whether this is a prefix format, whose opcode lies in the instruction that follows."""
-    return bool(bit_format.opcode.mask >> 64)

@@ -61,6 +61,11 @@ class BitFormat(NamedTuple):
     size: int
     opcode: Bits
 
+    @property
+    def is_prefix(self) -> bool:
+        """Whether its opcode lies in the instruction that follows."""
+        return bool(self.opcode.mask >> 64)
+
 
 class Traits(NamedTuple):
     """All that the syntax and the rules of a record depend on. Records with equal traits are compiled once."""

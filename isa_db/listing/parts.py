@@ -64,12 +64,18 @@ def cut_by_guess(data: bytes, codec: Codec, size: int) -> list[CodePart]:
 
     Rarely, that word is the middle of an instruction. The part then ends in a fault, which the caller must look for.
     """
-    format = next(each for each in codec.machine.formats if each.name == "SOPP")
+    control = next(each for each in codec.machine.formats if each.name == "SOPP")
+    prefixes = [each for each in codec.machine.formats if each.is_prefix]
     words = memoryview(data)[: len(data) & ~3].cast("I")
+
+    def may_end_part(index: int) -> bool:
+        # A prefix is an instruction by itself too, so a cut after one would leave no fault.
+        is_control = words[index] & control.mask == control.match
+        return is_control and not any(words[index - 1] & each.mask == each.match for each in prefixes)
+
     starts = [0]
     while len(data) - starts[-1] > size + size // 2:
-        later = range((starts[-1] + size) // 4, len(words) - 1)
-        if not (last := next((index for index in later if words[index] & format.mask == format.match), None)):
+        if not (last := next(filter(may_end_part, range((starts[-1] + size) // 4, len(words) - 1)), None)):
             break
         starts.append(4 * last + 4)
     return [CodePart(data[start:end], start, 0) for start, end in pairwise([*starts, len(data)])]

@@ -134,6 +134,19 @@ def test_choosing_from_a_library(isadb):
     assert "did you mean '*philox*'" in isadb("decode", library, "--kernel", "philox").stderr
 
 
+def test_a_file_with_no_option_is_listed_alike_without_typer(isadb, tmp_path):
+    file = tmp_path / "nop.o"
+    assert isadb("encode", *GPU, "--format", "object", "-o", file, "s_nop 3").exit_code == 0
+    command = [sys.executable, "-X", "importtime", "-m", "isa_db", "decode", file]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout == isadb("decode", file).stdout
+    assert "s_nop 3" in done.stdout
+    assert "typer" not in done.stderr
+    with file.open("ab") as itself:
+        refused = subprocess.run(command, stdout=itself, stderr=subprocess.PIPE, text=True)
+    assert (refused.returncode, "would overwrite the input" in refused.stderr) == (2, True)
+
+
 def test_a_closed_pipe_ends_quietly():
     command = [sys.executable, "-c", "from isa_db.cli.main import main; main()", "decode", require_file(ROCRAND)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -72,6 +72,21 @@ def test_workers_print_what_one_process_does(db, monkeypatch, format):
 
 
 @on_linux
+def test_a_word_within_an_instruction_that_looks_like_a_wait_does_not_cut_it(db, monkeypatch):
+    load = db.codec("gfx1201").encode("buffer_load_b32 v1, v2, s[0:3], s4 offen")
+    code = (load[:4] + bytes.fromhex("01 00 80 bf") + load[8:]) * 400
+
+    def listed(forks):
+        return "".join(page.text for page in db.listing(db.code_objects(code, "gfx1201"), forks=forks))
+
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
+    for module in parallel, listing:
+        monkeypatch.setattr(module, "LEAST_SHARE", 256)
+    assert listed(forks=True) == listed(forks=False)
+    assert listed(forks=True).count("\n") == 400
+
+
+@on_linux
 def test_the_job_of_a_killed_worker_is_done_again():
     parent, (reading, writing) = os.getpid(), os.pipe()
 
