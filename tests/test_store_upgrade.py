@@ -12,6 +12,7 @@ import sample_tables
 from isa_db.errors import IsadbError, IsadbWarning
 from isa_db.sources.records import Record, Tables
 from isa_db.store import database, file, migrate, renew
+from isa_db.store.counterparts import Described, counterparts
 from isa_db.store.database import connect
 from isa_db.store.read import read_tables
 from isa_db.store.write import add_source
@@ -188,3 +189,12 @@ def test_stale_views_and_triggers_do_not_block_a_renaming(tmp_path, sample_cache
 def test_a_bundled_source_that_the_file_lacks_is_added(stored):
     change(stored, "UPDATE table_set SET source = 'older', is_bundled = 0 WHERE target = 'nvptx'")
     assert rows(stored, "SELECT source FROM table_set WHERE target = 'nvptx' ORDER BY id") == [("older",), ("llvm-22",)]
+
+
+def test_a_rewritten_row_keeps_its_references_by_its_subject_and_gpus():
+    def rows(*rows):
+        return [Described((key,), {"mnemonic": "s_nop", "mode_set_id": gpus, "text": text}) for key, gpus, text in rows]
+
+    old = rows((1, "GFX6", "Idles."), (2, "GFX9", "Idles longer."), (3, "GFX10", "Gone."))
+    new = rows((7, "GFX9", "Waits longer."), (8, "GFX6", "Waits."))
+    assert counterparts(old, new) == {(1,): (8,), (2,): (7,)}

@@ -73,7 +73,7 @@ def counterparts(old: list[Described], new: list[Described]) -> dict[Key, Key]:
     """Maps each old row to the new row that replaces it.
 
     Equal rows are paired first, and then rows that differ only in their GPUs or order. Last, if a subject has one row
-    on each side, those two are paired.
+    on each side, for some GPUs or in all, those two are paired.
     """
     found: dict[Key, Key] = {}
     for likeness in _everything, _substance:
@@ -81,10 +81,11 @@ def counterparts(old: list[Described], new: list[Described]) -> dict[Key, Key]:
         candidates = _grouped([row for row in new if row.key not in taken], likeness)
         for alike, keys in _grouped([row for row in old if row.key not in found], likeness).items():
             found.update(zip(keys, candidates.get(alike, ()), strict=False))
-    candidates = _grouped(new, _subject)
-    for subject, keys in _grouped(old, _subject).items():
-        if subject and len(keys) == len(candidates.get(subject, ())) == 1:
-            found.setdefault(keys[0], candidates[subject][0])
+    for likeness in _subject_on_gpus, _subject:
+        taken, candidates = set(found.values()), _grouped(new, likeness)
+        for subject, keys in _grouped(old, likeness).items():
+            if subject and len(keys) == len(candidates.get(subject, ())) == 1 and candidates[subject][0] not in taken:
+                found.setdefault(keys[0], candidates[subject][0])
     return found
 
 
@@ -101,6 +102,10 @@ def _everything(row: Described) -> Hashable:
 
 def _substance(row: Described) -> Hashable:
     return tuple(value for name, value in row.cells.items() if name not in _INCIDENTAL)
+
+
+def _subject_on_gpus(row: Described) -> Hashable:
+    return (subject, row.cells.get("mode_set_id")) if (subject := _subject(row)) else None
 
 
 def _subject(row: Described) -> Hashable:
