@@ -24,7 +24,7 @@ from isa_db.listing.spelling import describe, refusal, text_line
 from isa_db.objects.stretches import StretchKind
 
 from . import streams
-from .listings import has_colour, print_listing, write_texts
+from .listings import has_colour, list_files, print_listing, write_texts
 from .options import Db, Gpu, Mattr, Source, Target, Wave, open_api
 from .output import tell, write_rows
 
@@ -122,10 +122,7 @@ def command(
     elif paths and explain:
         print_listing(_explained(code_objects, format), output)
     elif paths:
-        pieces = database.listing(
-            code_objects, format, colour=has_colour(output), names_files=len(paths) > 1, forks=True
-        )
-        print_listing(pieces, output)
+        list_files(database, code_objects, format, output, len(paths))
     else:
         _decode_arguments(database, _only(code_objects), format, explain, output)
 

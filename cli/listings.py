@@ -9,13 +9,15 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from isa_db.api import Database
 from isa_db.files import is_same_file, write_file
 
 from .failures import reported
 from .opening import open_api
-from .output import count, progress_bar, warn
+from .output import count, progress_bar, takes_colour, warn
 
 if TYPE_CHECKING:
+    from isa_db.listing.code_object import CodeObject
     from isa_db.listing.listing import ListingPiece
 
 _SECONDS_BEFORE_PROGRESS = 2
@@ -29,9 +31,12 @@ def list_if_plain(paths: Sequence[str]) -> bool:
         database = open_api(os.environ.get("ISADB_DB") or None)
         if any(is_same_file(sys.stdout, each) for each in (database.path, *map(Path, paths))):
             return False
-        code = database.code_objects(list(paths))
-        print_listing(database.listing(code, colour=has_colour(None), names_files=len(paths) > 1, forks=True), None)
+        list_files(database, database.code_objects(list(paths)), "listing", None, len(paths))
     return True
+
+
+def list_files(database: Database, code: "Iterable[CodeObject]", format: str, output: str | None, files: int) -> None:
+    print_listing(database.listing(code, format, colour=has_colour(output), names_files=files > 1, forks=True), output)
 
 
 def print_listing(pieces: "Generator[ListingPiece, None, None]", output: str | None) -> None:
@@ -56,7 +61,7 @@ def print_listing(pieces: "Generator[ListingPiece, None, None]", output: str | N
 
 
 def has_colour(output: str | None) -> bool:
-    return not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return not output and takes_colour()
 
 
 def write_texts(texts: Iterable[str], output: str | None) -> None:

@@ -1,5 +1,6 @@
 """Rows on standard output; warnings and progress on standard error."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -45,6 +46,11 @@ def warn(text: str) -> None:
 def tell(text: str) -> None:
     """On standard error. What a message quotes from a user's file cannot steer the terminal."""
     print("\n".join(line.translate(_ESCAPES) for line in text.split("\n")), file=sys.stderr)
+
+
+def takes_colour() -> bool:
+    """Whether standard output does."""
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def count(number: int, noun: str) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from textwrap import wrap
 
+from .output import takes_colour
+
 PIPED_WIDTH = 80
 _WIDEST = 120
 _NARROWEST = 50
@@ -32,8 +34,7 @@ def page_width() -> int:
 
 
 def bold(text: str) -> str:
-    is_styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    return f"\x1b[1m{text}\x1b[0m" if is_styled and text.strip() else text
+    return f"\x1b[1m{text}\x1b[0m" if takes_colour() and text.strip() else text
 
 
 def heading(text: str) -> None:

@@ -186,12 +186,14 @@ class Catalog:
 
     def rows_in_mode(self, table: str, columns: str, mode_id: int | None, /, **equal: object) -> list[Any]:
         """Of a table with a `mode_set_id`, the rows that hold in a mode and have these values in other columns."""
-        here, key = self.mode_sets(mode_id), (table, columns, *equal.items())
-        if (rows := self.lists.get(key)) is None:
-            where = "".join(f" AND {column} = ?" for column in equal)
-            select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
-            rows = self.lists[key] = self.rows(select, self.table_set.id, *equal.values())
+        here, rows = self.mode_sets(mode_id), self._rows_of_all_modes(table, columns, tuple(equal.items()))
         return [row[1:] for row in rows if row[0] in here or row[0] is None]
+
+    @per_catalog
+    def _rows_of_all_modes(self, table: str, columns: str, equal: tuple[tuple[str, object], ...]) -> list[Any]:
+        where = "".join(f" AND {column} = ?" for column, _ in equal)
+        select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
+        return self.rows(select, self.table_set.id, *(value for _, value in equal))
 
     def curated_rows(self, table: str, columns: str, configuration: Configuration, /, **equal: object) -> list[Any]:
         """As `rows_in_mode`, for a table of facts beyond LLVM's, which an imported source borrows."""

@@ -18,8 +18,6 @@ from isa_db.sources.llvm.releases import RELEASES, Release
 from isa_db.sources.parts import AssemblerClass, opcode_fields
 from isa_db.store.table_sets import marks
 
-_NOWHERE = Bits()
-
 
 class RealEntry(Entry):
     """An entry with an encoding, of which a source that can encode leaves nothing unknown."""
@@ -148,8 +146,9 @@ class Machine:
         return next(iter(self._records("r.name = ?", name)), None)
 
     def fixed_bits(self, record: RealEntry) -> int:
-        layout = self.layouts[record.layout_id]
-        return layout.base | layout.fields.get("opcode", _NOWHERE).put(record.opcode)
+        layout = self.catalog.layout(record.layout_id)
+        assert layout
+        return layout.fixed_bits(record.opcode)
 
     def records(self) -> list[RealEntry]:
         """Every record that this GPU has."""

@@ -1,7 +1,7 @@
 """The page of a builtin or an intrinsic."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple, TypedDict
 
@@ -57,7 +57,7 @@ def builtin_term(catalog: Catalog, gpu: Presence | None, text: str) -> BuiltinTe
     if not (name := find_builtin(catalog, text)):
         offer = _did_you_mean(text, builtin_names(catalog))
         raise IsadbError(f"isadb knows no builtin or intrinsic {text!r}{offer}")
-    builtin, modes = builtin_named(catalog, name), _each_wave(catalog, gpu)
+    builtin, modes = builtin_named(catalog, name), _each_wave([gpu]) if gpu else _each_wave_of_every_gpu(catalog)
     outcomes = _outcomes(catalog, modes, name)
     if gpu and not outcomes and (elsewhere := builtin_term(catalog, None, name)).gpus:
         raise IsadbError(_why_not(catalog, gpu, builtin, elsewhere))
@@ -93,10 +93,13 @@ def code_text(outcome: Outcome) -> str:
     )
 
 
-@per_catalog
-def _each_wave(catalog: Catalog, gpu: Presence | None) -> list[Configuration]:
-    presences = [gpu] if gpu else [Presence(catalog, name) for name in processors(catalog)]
+def _each_wave(presences: Iterable[Presence]) -> list[Configuration]:
     return list({(mode.processor, mode.wave): mode for each in presences for mode in each.configurations}.values())
+
+
+@per_catalog
+def _each_wave_of_every_gpu(catalog: Catalog) -> list[Configuration]:
+    return _each_wave(Presence(catalog, name) for name in processors(catalog))
 
 
 def _outcomes(catalog: Catalog, modes: Sequence[Configuration], name: str) -> list[Outcome]:
