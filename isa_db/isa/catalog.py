@@ -1,8 +1,9 @@
 """Records and the lists that they share, each read from the database when it is first needed."""
 
 from collections.abc import Callable
-from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar, TypeVarTuple
+from functools import cache, cached_property, wraps
+from types import MethodType
+from typing import Any, NamedTuple, TypeVar, TypeVarTuple, cast
 
 from isa_db.isa.gpus import Configuration, GpuMode, GpuNames, gpu_names
 from isa_db.sources.parts import AssemblerClass, Field, Layout, Operand, Slot
@@ -80,20 +81,18 @@ def per_catalog(read: Callable[["Catalog", *_Arguments], _Value]) -> Callable[["
     return cached
 
 
-def _shared(read: Callable[["Catalog", int], _Value]) -> Callable[["Catalog", int | None], _Value | None]:
+def _remembered(read: Callable[["Catalog", *_Arguments], _Value]) -> cached_property[Callable[[*_Arguments], _Value]]:
+    """As `per_catalog`, for a method. That can have a functools.cache of its own, which is several times as quick."""
+    return cached_property(lambda catalog: cast(Any, cache(MethodType(read, catalog))))
+
+
+def _shared(read: Callable[["Catalog", int], _Value]) -> cached_property[Callable[[int | None], _Value | None]]:
     """Reads each list once. A missing id means that the source does not say."""
 
-    @wraps(read)
-    def cached(catalog: "Catalog", list_id: int | None) -> _Value | None:
-        if list_id is None:
-            return None
-        try:
-            value: _Value = catalog.lists[read, list_id]
-        except KeyError:
-            value = catalog.lists[read, list_id] = read(catalog, list_id)
-        return value
+    def read_if_known(catalog: "Catalog", list_id: int | None) -> _Value | None:
+        return None if list_id is None else read(catalog, list_id)
 
-    return cached
+    return _remembered(read_if_known)
 
 
 class Catalog:
@@ -173,13 +172,13 @@ class Catalog:
         """In cycles, by LLVM's scheduling model."""
         return self._latencies(processor).get(entry.sched_class)
 
-    @per_catalog
+    @_remembered
     def _latencies(self, processor: str) -> dict[int | None, int]:
         select = """SELECT sched_class, cycles FROM processor JOIN latency USING (sched_model, table_set_id)
             WHERE name = ? AND table_set_id = ?"""
         return dict(self.rows(select, processor, self.table_set.id))
 
-    @per_catalog
+    @_remembered
     def mode_sets(self, mode_id: int | None) -> frozenset[int]:
         """The sets that hold a mode."""
         return frozenset(self.column("SELECT mode_set_id FROM mode_set_member WHERE mode_id = ?", mode_id))
@@ -189,7 +188,7 @@ class Catalog:
         here, rows = self.mode_sets(mode_id), self._rows_of_all_modes(table, columns, tuple(equal.items()))
         return [row[1:] for row in rows if row[0] in here or row[0] is None]
 
-    @per_catalog
+    @_remembered
     def _rows_of_all_modes(self, table: str, columns: str, equal: tuple[tuple[str, object], ...]) -> list[Any]:
         where = "".join(f" AND {column} = ?" for column, _ in equal)
         select = f"SELECT mode_set_id, {columns} FROM {table} WHERE table_set_id = ?{where} ORDER BY id"
@@ -206,7 +205,7 @@ class Catalog:
         """An imported source has a code name, such as tonga, as a processor of its own."""
         return self.gpu_names.processors.get(name, set())
 
-    @per_catalog
+    @_remembered
     def _nearest_mode(self, processor: str, wave: int | None, true16: bool | None) -> int | None:
         """This source's mode for another source's configuration. A `wave` or `true16` of None takes the default."""
         modes = (mode for mode in self._all_modes.values() if mode.processor in self.processors_named(processor))

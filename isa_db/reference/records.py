@@ -1,6 +1,6 @@
 """A record as the JSON of `show` and `export` gives it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 from isa_db.isa.accesses import implicit_registers
@@ -25,16 +25,17 @@ _Value = TypeVar("_Value")
 
 
 class Describer:
-    """Records that share a list share its description."""
+    """Records that share a list share its description. The longest go through `pack`, which may turn them to JSON."""
 
-    def __init__(self, views: Viewpoints) -> None:
+    def __init__(self, views: Viewpoints, pack: Callable[[Any], Any] = lambda value: value) -> None:
+        self._pack = pack
         self._catalog = views.catalog
         self._views = views
         self._operands: dict[tuple[int | None, ...], list[Description] | None] = {}
         self._fields: dict[int | None, list[Description] | None] = {}
         self._lists: dict[tuple[object, ...], Description] = {}
         self._masks = Memo(self._describe_masks)
-        self._bit_fields = Memo(_describe_bit_field)
+        self._bit_fields = Memo[HardwareField, Description](lambda field: pack(_describe_bit_field(field)))
         self._builtins = Memo(self._describe_builtins)
         self._mnemonics = Memo(self._describe_mnemonic)
         self._on_gpu: dict[tuple[object, ...], Description] = {}
@@ -163,7 +164,7 @@ class Describer:
                 }
                 for position, operand in enumerate(operands or ())
             ]
-            self._operands[key] = None if operands is None else described
+            self._operands[key] = None if operands is None else self._pack(described)
         return self._operands[key]
 
     def _describe_encoding(self, entry: Entry, views: Views) -> Description | None:
@@ -172,7 +173,7 @@ class Describer:
             return None
         if entry.layout_id not in self._fields:
             fields = [field._asdict() for field in layout.fields or ()]
-            self._fields[entry.layout_id] = None if layout.fields is None else fields
+            self._fields[entry.layout_id] = None if layout.fields is None else self._pack(fields)
         hardware = written_fields(self._catalog, entry, [view.configuration for view in views])
         return {
             "format": entry.format,

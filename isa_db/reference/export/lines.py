@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import chain
 
+from msgspec import Raw
 from msgspec.json import Encoder
 
 from isa_db.isa.catalog import Entry
@@ -18,7 +19,8 @@ Runner = Callable[[list[Callable[[], list[bytes]]]], Iterable[list[bytes]]]
 
 def json_lines(views: Viewpoints, entries: list[Entry], run: Runner) -> list[bytes]:
     """In the order of `entries`. Most of the work is for a mnemonic, so the jobs keep its records together."""
-    describe, encode = Describer(views).describe, Encoder().encode
+    encode = Encoder().encode
+    describe = Describer(views, pack=lambda value: Raw(encode(value))).describe
 
     def lines(chosen: list[Entry]) -> list[bytes]:
         return [encode(describe(entry)) for entry in chosen]
