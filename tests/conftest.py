@@ -33,6 +33,14 @@ def db(_private_cache):
         yield database
 
 
+@pytest.fixture
+def tables_folder(db, tmp_path, monkeypatch):
+    """An empty folder, in which `db` keeps the tables that it compiles."""
+    (folder := tmp_path / "tables").mkdir()
+    monkeypatch.setattr(db._connection, "cache_folder", folder)
+    return folder
+
+
 def _stream(content=b""):
     return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", write_through=True)
 

@@ -1,6 +1,5 @@
 """The codecs that one program needs: a file may hold code for several GPUs, in both wave sizes."""
 
-from copy import copy
 from functools import cached_property
 
 from isa_db.codec.codec import Codec
@@ -29,8 +28,8 @@ class Codecs:
     @cached_property
     def newer(self) -> "Codecs":
         """The same, for a file that shows an origin later than the first bundled release."""
-        twin = copy(self)
-        twin._is_newer = True
+        twin = Codecs(self.catalog, self.gpu, self.mattr, self.wave)
+        twin._is_newer, twin._made = True, self._made
         return twin
 
     def get(self, gpu: str, wave: int | None = None) -> Codec:

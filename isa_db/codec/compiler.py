@@ -22,6 +22,9 @@ class Template:
         self.selectors = [check for rule in SELECTING_RULES if (check := rule(subject, self.registers))]
         self.checks = self.selectors + [check for rule in OTHER_RULES if (check := rule(subject, self.registers))]
 
+    def is_broken_by(self, word: int) -> bool:
+        return any(check(word) for check in self.checks)
+
 
 class Compiler:
     def __init__(self, gpu: Machine) -> None:

@@ -93,6 +93,7 @@ class InlineConstants:
     _codes: dict[int, int]
 
     def __init__(self, number_type: str, has_inverse_two_pi: bool, is_splat: bool, prints_floats: bool = False) -> None:
+        self._arguments = number_type, has_inverse_two_pi, is_splat, prints_floats
         _, width, form = NUMBER_TYPES[number_type]
         self._compared = ones(width)
         floats = {code: narrow_float(double_bits(value), form) or 0 for code, value in _FLOATS.items()}
@@ -111,11 +112,21 @@ class InlineConstants:
         self.bits = {code: value & self._compared for code, value in (_INTEGERS | floats).items()}
         self._codes = {bits: code for code, bits in self.bits.items()}
 
+    def __repr__(self) -> str:
+        return f"InlineConstants{self._arguments}"
+
     def code(self, value: int) -> int | None:
         return self._codes.get(value & self._compared)
 
 
 inline_constants = cache(InlineConstants)
+
+
+def inline_words() -> set[int]:
+    """The values that are an inline constant in some 32-bit operand of some GPU."""
+    names = [name for name, number_type in NUMBER_TYPES.items() if number_type.width == 32]
+    every = [inline_constants(name, True, is_splat) for name in names for is_splat in (False, True)]
+    return {bits & ones(32) for constants in every for bits in constants.bits.values()}
 
 
 class Literal(NamedTuple):

@@ -1,6 +1,5 @@
 """From bytes to the record that they are an instruction of."""
 
-from collections.abc import Callable
 from mmap import mmap
 
 from isa_db.codec.compiler import Compiler
@@ -14,8 +13,6 @@ from isa_db.isa.memo import Memo
 from isa_db.isa.precedence import decode_rank
 
 Buffer = bytes | bytearray | memoryview | mmap
-PlainReader = Callable[[int], tuple[str, int] | None]
-"""Gives the text of most instructions, and the number of their words after the first. It is quicker than `decode`."""
 
 LONGEST = 20
 _MOST_WRONG_BITS = 4  # with more, a reading would be a guess
@@ -40,7 +37,7 @@ class Candidate:
         return decode_rank(self._decoder.gpu.catalog, self.record, self._decoder.gpu.configuration)
 
     def printer(self) -> Printer:
-        self.compiled = self.compiled or Printer(self._decoder.compiler, self._decoder.encoder, self.record)
+        self.compiled = self.compiled or self._decoder.printers[self.record]
         return self.compiled
 
 
@@ -53,12 +50,11 @@ class Decoder:
         self.has_prefixes = bool(self._prefix_tops)
         self._formats_by_top = Memo(self._find_formats_by_top)
         self._tables = Memo(self._make_table)
-        # For a top byte: what gives the reader for the bits of the format and the opcode, and a mask of those bits.
-        self.plain_tables = Memo(self._make_plain_table)
-        self._with_opcode = Memo[tuple[str, int], list[Candidate]](lambda key: self.candidates(*key))
+        self.with_opcode = Memo[tuple[str, int], list[Candidate]](lambda key: self._read_candidates(*key))
+        self.printers = Memo[RealEntry, Printer](lambda record: Printer(compiler, encoder, record))
         self._stand_ins = Memo(self._find_stand_in)
 
-    def candidates(self, format_name: str, opcode: int) -> list[Candidate]:
+    def _read_candidates(self, format_name: str, opcode: int) -> list[Candidate]:
         """In the order in which they are tried."""
         found = [Candidate(self, record) for record in self.gpu.records_with_opcode(format_name, opcode)]
         return sorted(found, key=lambda candidate: candidate.rank) if len(found) > 1 else found
@@ -71,18 +67,22 @@ class Decoder:
         fitting = [each for each in self._formats_by_top[(word >> _TOP_LSB) & 0xFF] if word & each.mask == each.match]
         return fitting[: 2 if fitting and fitting[0].is_prefix else 1]
 
-    def _make_table(self, top: int) -> tuple[Memo[int, list[Candidate]], int]:
-        """For a top byte: the candidates by the bits that tell the format and the opcode, and a mask of those bits."""
+    def opcode_mask(self, top: int) -> int:
+        """For a top byte, the bits that tell the format and the opcode."""
         mask = 0xFF << _TOP_LSB
         for each in self._formats_by_top[top]:
             mask |= each.mask | each.opcode.mask
-        return Memo(self._find_candidates), mask
+        return mask
+
+    def _make_table(self, top: int) -> tuple[Memo[int, list[Candidate]], int]:
+        """For a top byte: the candidates by the bits of `opcode_mask`, and that mask."""
+        return Memo(self._find_candidates), self.opcode_mask(top)
 
     def _find_candidates(self, word: int) -> list[Candidate]:
         return [each for bit_format in self._formats(word) for each in self._in_format(bit_format, word)]
 
     def _in_format(self, bit_format: BitFormat, word: int) -> list[Candidate]:
-        return self._with_opcode[bit_format.name, bit_format.opcode.get(word)]
+        return self.with_opcode[bit_format.name, bit_format.opcode.get(word)]
 
     def decode(self, data: Buffer, offset: int = 0) -> Instruction:
         """The instruction at `offset`. Bytes that are none come back with an `error`."""
@@ -110,13 +110,10 @@ class Decoder:
             return no_instruction(window[:4], f"{self.gpu.name} has no format that starts with these bits")
         return self._nearest(formats[-1], window, word)
 
-    def _make_plain_table(self, top: int) -> tuple[Callable[[int], PlainReader], int]:
-        table, mask = self._tables[top]
-
-        def reader_for(key: int) -> PlainReader:
-            return _plain_reader([] if self.may_be_prefix(key & 0xFFFFFFFF) else table[key])
-
-        return Memo(reader_for).__getitem__, mask
+    def sole_opcode(self, word: int) -> tuple[str, int] | None:
+        """The format and the opcode. None if the word has no format, or may be a prefix."""
+        formats = self._formats(word)
+        return (formats[0].name, formats[0].opcode.get(word)) if formats and not formats[0].is_prefix else None
 
     def may_be_prefix(self, first_word: int) -> bool:
         return (first_word >> _TOP_LSB) in self._prefix_tops and len(self._formats(first_word)) > 1
@@ -138,7 +135,7 @@ class Decoder:
 
     def _find_stand_in(self, format_name: str) -> Printer | None:
         record = self.gpu.fullest_record(format_name)
-        return Printer(self.compiler, self.encoder, record) if record else None
+        return self.printers[record] if record else None
 
     def _length_of_unknown(self, bit_format: BitFormat, word: int) -> int:
         """The format's length, with the literal or the extension that its source fields call for."""
@@ -150,13 +147,3 @@ class Decoder:
         if is_extended and self.gpu.has("dpp" if bit_format.size == 4 else "gfx11-insts"):
             return bit_format.size + 4
         return printer.show_pieces(word)[1]
-
-
-def _plain_reader(candidates: list[Candidate]) -> PlainReader:
-    def read_first_match(word: int) -> tuple[str, int] | None:
-        for candidate in candidates:
-            if word & candidate.mask == candidate.match:
-                return (candidate.compiled or candidate.printer()).read_plain(word)
-        return None
-
-    return candidates[0].printer().read_plain if len(candidates) == 1 else read_first_match

@@ -1,68 +1,19 @@
 """One record, compiled: prints its bits, and says whether that text would give the same bits again."""
 
-from functools import cached_property
-
-from isa_db.codec.compiler import Compiler, Template
-from isa_db.codec.constants import LITERAL
+from isa_db.codec.compiler import Compiler
 from isa_db.codec.details import RecordDetails
 from isa_db.codec.encoder import Encoder
 from isa_db.codec.instruction import NO_DETAILS, Instruction, UnusedBits
-from isa_db.codec.operands.immediates import Branch
+from isa_db.codec.operands.immediates import branch_distance
 from isa_db.codec.operands.piece import InvalidBitsError, Piece
-from isa_db.codec.operands.register import RegisterOperand
 from isa_db.codec.operands.source import Source
-from isa_db.codec.subject import Subject
+from isa_db.codec.text_tables import CLOSER_LOOK, LITERAL_MARK, TextTables
 from isa_db.codec.unused_bits import UnusedFields
 from isa_db.errors import EncodeError
 from isa_db.isa.bits import name_bits, ones
 from isa_db.isa.facts import Fact
-from isa_db.isa.machine import BoundSlot, RealEntry
+from isa_db.isa.machine import RealEntry
 from isa_db.isa.memo import Memo
-
-# These stand in a piece's table for a 32-bit literal, and for bits that need a closer look:
-# a fault, a wide literal, or text that may not read back.
-_LITERAL, _CLOSER_LOOK = "\1", "\0"
-_MOST_MERGED_BITS = 7
-
-
-def _text_table(key: tuple[Piece, str]) -> Memo[int, str]:
-    piece, prefix = key
-    literal_bits = piece.bits.put(LITERAL) if isinstance(piece, Source) and piece.takes_literal else None
-
-    def text_for(bits: int) -> str:
-        if bits == literal_bits:
-            return prefix + _LITERAL
-        try:
-            text = piece.sure_text(bits)
-        except InvalidBitsError:
-            return _CLOSER_LOOK
-        return _CLOSER_LOOK if text is None else text and prefix + text
-
-    table = Memo(text_for)
-    if isinstance(piece, RegisterOperand):
-        for keys, texts in piece.plain_registers(prefix):
-            table.update(zip(keys, texts, strict=False))
-    return table
-
-
-def _joint_table(keys: tuple[tuple[Piece, str], ...]) -> Memo[int, str]:
-    tables = [(_text_table(key), key[0].mask) for key in keys]
-    return Memo(lambda bits: "".join([table[bits & mask] for table, mask in tables]))
-
-
-def _merged_tables(subject: Subject, printed: list[tuple[BoundSlot, Piece]]) -> list[tuple[Memo[int, str], int]]:
-    """A table for each piece, but one for each run of tokens and small modifiers, which saves look-ups."""
-    runs: list[tuple[list[tuple[Piece, str]], int]] = []
-    for slot, piece in printed:
-        keys, mask = runs[-1] if runs else ([], 0)
-        if keys and (not mask or not piece.mask or (mask | piece.mask).bit_count() <= _MOST_MERGED_BITS):
-            runs[-1] = [*keys, (piece, slot.prefix)], mask | piece.mask
-        else:
-            runs.append(([(piece, slot.prefix)], piece.mask))
-    return [
-        (subject.shared(_joint_table, tuple(keys)) if len(keys) > 1 else subject.shared(_text_table, keys[0]), mask)
-        for keys, mask in runs
-    ]
 
 
 def _may_take_same_text(first: list[Piece], second: list[Piece]) -> bool:
@@ -81,25 +32,6 @@ def _may_take_same_text(first: list[Piece], second: list[Piece]) -> bool:
     return all(piece.shape() & shapes for piece in ours if piece.default is None)
 
 
-class _TextTables:
-    """What prints the operands. It is made once for all the records of a template."""
-
-    def __init__(self, template: Template) -> None:
-        self._template = template
-        # Calling the method is quicker than a subscript, for a subclass of dict.
-        self.merged = [(table.__getitem__, mask) for table, mask in _merged_tables(template.subject, template.printed)]
-        pieces = [piece for _, piece in template.printed]
-        self.literal_sources = [
-            (each, each.mask, each.bits.put(LITERAL)) for each in pieces if isinstance(each, Source)
-        ]
-        self.branch = next((each for each in pieces if isinstance(each, Branch)), None)
-
-    @cached_property
-    def separate(self) -> list[tuple[Memo[int, str], int]]:
-        shared = self._template.subject.shared
-        return [(shared(_text_table, (piece, slot.prefix)), piece.mask) for slot, piece in self._template.printed]
-
-
 class Printer:
     def __init__(self, compiler: Compiler, encoder: Encoder, record: RealEntry) -> None:
         self.record = record
@@ -108,14 +40,13 @@ class Printer:
         self._encoder = encoder
         self._name = record.name
         self._head = record.printed_name
-        self._size = subject.layout.size
-        self._more_words = self._size // 4 - 1
+        self.size = subject.layout.size
         self._checks = template.checks
         self.selectors = template.selectors
-        self._tables = tables = subject.shared(_TextTables, template)
-        self._merged_tables = tables.merged
+        self._tables = tables = TextTables.of(template)
+        self._merged_tables = [(table.__getitem__, mask) for table, mask in tables.merged]
         self._branch = tables.branch
-        self._size_with_literal = max(self._size, subject.literal_lsb // 8 + 4)
+        self.size_with_literal = max(self.size, subject.literal_lsb // 8 + 4)
         self._unused_fields = unused = UnusedFields(template, record)
         self.unused, self._unused_value = unused.mask, unused.value
         self._oddities = Memo(self._describe_oddity)
@@ -123,9 +54,9 @@ class Printer:
         # An image has hundreds of forms, but its operands are all registers, so one trial settles which is picked.
         self._is_image = Fact.IMAGE in subject.facts
         self._has_rival = self._is_image or self._find_rival()
-        self._plain_mask = subject.layout.mask | self.unused
-        is_never_plain = self._has_rival or self._branch
-        self._plain_bits = None if is_never_plain else subject.gpu.fixed_bits(record) & self._plain_mask
+        # An instruction is plain only if its fixed and its unused bits are these.
+        self.plain_mask = subject.layout.mask | self.unused
+        self.plain_bits = None if self._has_rival else subject.gpu.fixed_bits(record) & self.plain_mask
         self._has_doubts = bool(self._has_rival or self.unused or self._checks)
 
     def _read_details(self) -> RecordDetails:
@@ -155,57 +86,28 @@ class Printer:
         text = self._head
         for text_of, mask in self._merged_tables:
             text += text_of(word & mask)
-        size = self._size
-        if _LITERAL in text:
-            text, size = self._with_literal(text, word), self._size_with_literal
-        if _CLOSER_LOOK in text or len(data) < size:
+        size = self.size
+        if LITERAL_MARK in text:
+            text, size = self._tables.with_literal(text, word), self.size_with_literal
+        if CLOSER_LOOK in text or len(data) < size:
             instruction = self._look_closer(data, word)
         else:
             instruction = Instruction(data[:size], text, self._name, self._details or self._read_details())
             if self._has_doubts and self._is_doubtful(word):
                 self._judge(instruction, word, is_sure=True)
         if self._branch:
-            instruction.branch = self._branch.distance(word)
+            instruction.branch = branch_distance(self._branch.bits, word)
         return instruction
 
-    def read_plain(self, word: int) -> tuple[str, int] | None:
-        """As a `PlainReader`. None unless the bits are this record's and `read` would add no fault or branch."""
-        if word & self._plain_mask != self._plain_bits:
-            return None
-        text = self._head
-        for text_of, mask in self._merged_tables:
-            text += text_of(word & mask)
-        for check in self._checks:
-            if check(word):
-                return None
-        if _CLOSER_LOOK in text:
-            return None
-        if _LITERAL not in text:
-            return text, self._more_words
-        text = self._with_literal(text, word)
-        return None if text == _CLOSER_LOOK else (text, self._size_with_literal // 4 - 1)
-
     def _is_doubtful(self, word: int) -> bool:
-        for check in self._checks:
-            if check(word):
-                return True
-        return self._has_rival or word & self.unused != self._unused_value
-
-    def _with_literal(self, text: str, word: int) -> str:
-        """The text with its literal, if that surely reads back."""
-        for source, mask, bits in self._tables.literal_sources:
-            if word & mask == bits:
-                literal, is_plain = source.show_literal(word, 4)
-                text = text.replace(_LITERAL, literal, 1)
-                return text if is_plain and _LITERAL not in text else _CLOSER_LOOK
-        return _CLOSER_LOOK
+        return self.template.is_broken_by(word) or self._has_rival or word & self.unused != self._unused_value
 
     def show_pieces(self, word: int) -> tuple[list[str], int, str | None, bool]:
         """Each piece's text, the size, the first fault, and whether the texts surely read back."""
-        texts, size, error, is_sure = [], self._size, None, True
+        texts, size, error, is_sure = [], self.size, None, True
         for (slot, piece), (table, mask) in zip(self.template.printed, self._tables.separate, strict=True):
             text = table[word & mask]
-            if text[-1:] not in (_CLOSER_LOOK, _LITERAL):
+            if text[-1:] not in (CLOSER_LOOK, LITERAL_MARK):
                 texts.append(text[len(slot.prefix) :])
                 continue
             is_plain = False

@@ -148,6 +148,9 @@ class Numbering:
         self.registers = Memo(self._register)
         self.problems = Memo(self._problem)
 
+    def __repr__(self) -> str:
+        return f"Numbering({self._gpu}, {self._class})"
+
     def _register(self, value: int) -> SpeltRegister | None:
         words = self._class.words
         if value & VECTOR:

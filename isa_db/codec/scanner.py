@@ -6,12 +6,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from isa_db.codec.decoder import LONGEST, Buffer, Decoder
 from isa_db.codec.instruction import Instruction
+from isa_db.codec.plain_reader import PlainReader
 
 MOST_REMEMBERED = 1 << 18
 _FIRST_WINDOW, _LARGEST_WINDOW = 64, 64 << 10
 _Value = TypeVar("_Value")
-PlainConversion = Callable[[bytes], Callable[[str, int, int], _Value]]
-"""For some code, gives what converts an instruction's text and the indexes of its first and last word."""
+PlainConversion = Callable[[bytes], Callable[[str, int, int, int | None], _Value]]
+"""For some code, gives what converts an instruction's text, the indexes of its first and last word, and its branch."""
 
 _LAST_WORD = [(size - 1) // 4 for size in range(LONGEST + 1)]
 _PAST_THE_END = [-1] * (LONGEST // 4)
@@ -37,9 +38,15 @@ class Scanner(Generic[_Value]):
         self._convert = convert
         self._follows_msb = bool(decoder.gpu.vgpr_msb_fields)
         self._convert_plain = None if self._follows_msb else convert_plain
+        self._plain_reader: PlainReader | None = None  # A few typed bytes are not worth loading its tables.
         # For each setting of s_set_vgpr_msb, a tree with a level for each word of an instruction.
         self._trees: dict[int, dict[int, Any]] = defaultdict(dict)
         self._remembered = 0
+
+    def save_tables(self) -> None:
+        """Keeps what was compiled for plain instructions, so that later commands need not compile it."""
+        if self._plain_reader:
+            self._plain_reader.tables.save()
 
     def stream(self, data: Buffer, vgpr_msb: int = 0) -> Iterator[_Value]:
         """As `scan`, a little at a time, so that a caller who stops early pays little."""
@@ -61,9 +68,12 @@ class Scanner(Generic[_Value]):
         starts: list[int] = []
         decode, convert, follows_msb = self._decoder.decode, self._convert, self._follows_msb
         may_be_prefix = self._decoder.may_be_prefix if self._decoder.has_prefixes else None
-        plain_tables, from_bytes = self._decoder.plain_tables.__getitem__, int.from_bytes
         convert_plain: Any = self._convert_plain and self._convert_plain(data)
         last_plain = (len(data) - LONGEST) // 4 if convert_plain else -1
+        if last_plain >= 0 and not self._plain_reader:
+            self._plain_reader = PlainReader(self._decoder)
+        read_plain: Any = self._plain_reader and self._plain_reader.read
+        from_bytes = int.from_bytes
         tree, index, new = self._trees[vgpr_msb], 0, 0
         while True:  # Python 3.11 does not specialize a loop that has its condition here, and runs it at half the speed
             starts.append(index)
@@ -77,9 +87,8 @@ class Scanner(Generic[_Value]):
             if value is None and index <= last_plain:
                 offset = 4 * index
                 word = from_bytes(data[offset : offset + LONGEST], "little")
-                reader_for, mask = plain_tables(data[offset + 3])
-                if (plain := reader_for(word & mask)(word)) and last <= (end := index + plain[1]):
-                    value = convert_plain(plain[0], index, end)
+                if (plain := read_plain(word, data[offset + 3])) and last <= (end := index + plain[1]):
+                    value = convert_plain(plain[0], index, end, plain[2])
                     while last < end:
                         level = level.setdefault(words[last], {})
                         last += 1

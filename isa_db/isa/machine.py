@@ -116,6 +116,9 @@ class RegisterSet:
             bank for bank in "vas" if bank + (first.removesuffix(".l") if bank == "s" else first) in texts
         )
 
+    def __repr__(self) -> str:
+        return f"RegisterSet({self.name!r})"
+
 
 class Machine:
     def __init__(self, catalog: Catalog, name: str, mattr: str | None = None, wave: int | None = None) -> None:
@@ -138,6 +141,9 @@ class Machine:
         self._mode_id = configuration.mode_id
         self._verdicts = Verdicts(catalog, configuration)
         self.vgpr_msb_fields = vgpr_msb_fields(catalog, configuration)
+
+    def __repr__(self) -> str:
+        return f"Machine({self.name!r})"
 
     def has(self, feature: str) -> bool:
         return feature in self.features

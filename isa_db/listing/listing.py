@@ -92,11 +92,18 @@ def _list_text(
     except (IsadbError, OSError):  # List the code that was read before raising the error.
         yield from map(_TextLister(format, paint, processes).piece, first)
         raise
-    if len(first) <= _FEW_JOBS:
-        yield from map(_TextLister(format, paint, processes).piece, first)
-    else:
-        work = _TextLister(format, paint, 1).piece
-        yield from map_in_order(work, chain(first, jobs), lambda job: len(job.part.data), processes)
+    has_few = len(first) <= _FEW_JOBS
+    lister = _TextLister(format, paint, processes if has_few else 1)
+    try:
+        yield from map_in_order(
+            lister.piece,
+            chain(first, jobs),
+            lambda job: len(job.part.data),
+            1 if has_few else processes,
+            lister.scanners.save_tables,
+        )
+    finally:
+        lister.scanners.save_tables()
 
 
 class _Scanners(Generic[_Value]):
@@ -116,6 +123,10 @@ class _Scanners(Generic[_Value]):
         scanner = self._made[codec]
         scanner.most_remembered = self._most // len(self._made)
         return scanner.scan(part.data, part.vgpr_msb)[:2]
+
+    def save_tables(self) -> None:
+        for scanner in self._made.values():
+            scanner.save_tables()
 
 
 class _JsonLister:
@@ -146,7 +157,7 @@ class _TextLister:
         self._indent = "\t" if format.has_labels else ""
         self._before_address, _, self._after_words = paint.dim("// \0").partition("\0")
         is_usual = self._has_addresses and not paint.is_on
-        self._scanners = _Scanners(self._line, _REMEMBERED_LINES, _unpainted_lines if is_usual else self._plain_lines)
+        self.scanners = _Scanners(self._line, _REMEMBERED_LINES, _unpainted_lines if is_usual else self._plain_lines)
 
     def piece(self, job: Job) -> ListingPiece:
         if job.kind == StretchKind.PADDING and self._has_labels:
@@ -160,7 +171,7 @@ class _TextLister:
         return _piece(job, laid.pieces, filter(None, (each.invalid_bytes for each in laid.unusual.values())))
 
     def _lay_out(self, codec: Codec, part: CodePart, address: int) -> _Laid:
-        return self._place(address, *self._scanners.scan(codec, part))
+        return self._place(address, *self.scanners.scan(codec, part))
 
     def _place(self, address: int, lines: list[_Line], starts: list[int]) -> _Laid:
         # No string is made for a line: the pieces of all lines go into one list, which is changed in slices.
@@ -186,8 +197,9 @@ class _TextLister:
             return "".join(pieces), [start + part.distance // 4 for start in starts], unusual
 
         parts = cut_by_guess(data, codec, len(data) // (_PARTS_PER_SHARE * shares))
+        results = map_in_order(work, parts, lambda _: LEAST_SHARE, shares, self.scanners.save_tables)
         whole = _Laid([], 1, [0], {})
-        for text, starts, unusual in list(map_in_order(work, parts, lambda _: LEAST_SHARE, shares)):
+        for text, starts, unusual in list(results):
             if (last := whole.unusual.get(len(whole.pieces) - 1)) and last.invalid_bytes:
                 return None  # The cut may lie within an instruction.
             whole.unusual.update((len(whole.pieces) + index, each) for index, each in unusual.items())
@@ -205,8 +217,12 @@ class _TextLister:
         text, note = statement(instruction, is_exact=self._format == ListingFormat.asm)
         return self._head(text), "", unusual, self._tail(instruction.data, note)
 
-    def _plain_lines(self, code: bytes) -> Callable[[str, int, int], _Line]:
-        return lambda text, first, last: (self._head(text), "", "", self._tail(code[4 * first : 4 * last + 4]))
+    def _plain_lines(self, code: bytes) -> Callable[[str, int, int, int | None], _Line]:
+        def line(text: str, first: int, last: int, branch: int | None) -> _Line:
+            unusual = "" if branch is None else _Unusual(branch, text, 0)
+            return self._head(text), "", unusual, self._tail(code[4 * first : 4 * last + 4])
+
+        return line
 
     def _head(self, text: str) -> str:
         if not self._has_addresses:
@@ -252,12 +268,13 @@ class _TextLister:
         return lines, [offset // 4 for offset in (*range(0, len(data), DATA_PER_LINE), len(data) + 3)]
 
 
-def _unpainted_lines(code: bytes) -> Callable[[str, int, int], _Line]:
+def _unpainted_lines(code: bytes) -> Callable[[str, int, int, int | None], _Line]:
     """As `_plain_lines` for the commonest listing, but quicker: all the code is turned into hex at once."""
     shown = words(code[: len(code) & ~3])
 
-    def line(text: str, first: int, last: int) -> _Line:
-        return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", "", f": {shown[9 * first : 9 * last + 8]}\n"
+    def line(text: str, first: int, last: int, branch: int | None) -> _Line:
+        unusual = "" if branch is None else _Unusual(branch, text, 0)
+        return f"\t{text.ljust(_TEXT_WIDTH)} // ", "", unusual, f": {shown[9 * first : 9 * last + 8]}\n"
 
     return line
 

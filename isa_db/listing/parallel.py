@@ -29,9 +29,16 @@ def usable_cores() -> int:
 
 
 def map_in_order(
-    work: Callable[[_Job], _Result], jobs: Iterable[_Job], weigh: Callable[[_Job], int], processes: int
+    work: Callable[[_Job], _Result],
+    jobs: Iterable[_Job],
+    weigh: Callable[[_Job], int],
+    processes: int,
+    finish: Callable[[], None] = lambda: None,
 ) -> Generator[_Result, None, None]:
-    """`weigh` gives a job's bytes of code. What `jobs` raises comes after the results before it."""
+    """`weigh` gives a job's bytes of code. What `jobs` raises comes after the results before it.
+
+    Each worker calls `finish` after its last job.
+    """
     if processes == 1:
         yield from map(work, jobs)
         return
@@ -41,7 +48,7 @@ def map_in_order(
             yield from map(work, round_)
             continue
         with ExitStack() as stack:
-            yield from _Round(work, round_, stack).results(own, others)
+            yield from _Round(work, finish, round_, stack).results(own, others)
 
 
 def _rounds(jobs: Iterable[_Job], weigh: Callable[[_Job], int], most: int) -> Iterator[list[_Job]]:
@@ -81,8 +88,11 @@ def _routes(weights: list[int], processes: int) -> list[list[int]]:
 class _Round(Generic[_Job, _Result]):
     """Jobs, and the workers that leave their results in files in memory. `stack` ends those."""
 
-    def __init__(self, work: Callable[[_Job], _Result], jobs: list[_Job], stack: ExitStack) -> None:
+    def __init__(
+        self, work: Callable[[_Job], _Result], finish: Callable[[], None], jobs: list[_Job], stack: ExitStack
+    ) -> None:
         self._work = work
+        self._finish = finish
         self._jobs = jobs
         self._stack = stack
         # This is shared. Two processes may take one job at the same moment, which only wastes it.
@@ -142,6 +152,7 @@ class _Round(Generic[_Job, _Result]):
             result = pickle.dumps(self._work(self._jobs[index]))
             file.writelines([_HEADER.pack(index, len(result)), result])
             file.flush()
+        self._finish()
 
 
 def _spread(processes: list[int]) -> None:

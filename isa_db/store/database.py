@@ -51,6 +51,7 @@ def _connect_to_cache(file: Path, progress: Progress) -> sqlite3.Connection:
     def opened() -> sqlite3.Connection:
         connection = open_file(file, "ro", is_immutable=True)  # it is only ever replaced, so it needs no locks
         connection.describe_damage = discard
+        connection.cache_folder = file.parent
         connection.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
         connection.execute("SELECT 1 FROM table_set").fetchall()
         return connection

@@ -40,6 +40,7 @@ class Connection(sqlite3.Connection):
     """Any statement may meet a damaged page, so this is the one place to turn that into a message."""
 
     describe_damage: Callable[[sqlite3.Error], str]
+    cache_folder: Path | None = None  # of the bundled database
 
     def execute(self, statement: str, parameters: Any = (), /) -> sqlite3.Cursor:
         cursor: sqlite3.Cursor = self.cursor(_Cursor).execute(statement, parameters)

@@ -61,7 +61,16 @@ def _checksum(*folders: Path) -> int:
 def fingerprint() -> int:
     """Of the names, sizes and times of those files and of the schema, since reading them would slow every start."""
     is_installed = DATA.parent == CODE  # then all its files are replaced at once, and a few tell
-    folders = [SNAPSHOTS] if is_installed else _build_folders()
+    return _fingerprint([SNAPSHOTS] if is_installed else _build_folders())
+
+
+@cache
+def codec_fingerprint() -> int:
+    """As `fingerprint`, of the code that turns the database's rows into text."""
+    return _fingerprint([CODE / "codec", CODE / "isa", CODE / "sources" / "llvm"])
+
+
+def _fingerprint(folders: list[Path]) -> int:
     statuses = [(entry.name, entry.stat()) for entry in _files_below(*folders)]
     statuses.append(("", Path(__file__).stat()))
     return crc32(ascii([(name, status.st_size, status.st_mtime_ns) for name, status in statuses]).encode())

@@ -85,7 +85,7 @@ def test_no_records_overlap_without_a_rule(config):
     overlaps = [
         (first, second)
         for form, opcode in {(record.format, record.opcode) for record in codec.machine.records()}
-        for first, second in combinations(codec._decoder.candidates(form, opcode), 2)
+        for first, second in combinations(codec._decoder.with_opcode[form, opcode], 2)
         if not (first.match ^ second.match) & first.mask & second.mask
     ]
     assert overlaps

@@ -8,7 +8,7 @@ from isa_db.codec.reader import SymbolScope
 from isa_db.codec.settings import Setting
 from isa_db.codec.terms import Term
 from isa_db.errors import EncodeError
-from isa_db.isa.bits import fits, signed
+from isa_db.isa.bits import Bits, fits, signed
 from isa_db.isa.facts import Fact
 
 _VERSION = 0xFF
@@ -77,6 +77,11 @@ class EndCode(UnsignedSixteen, kind="end_code"):
         return str(self.bits.get(word) or "")
 
 
+def branch_distance(bits: Bits, word: int) -> int:
+    """In bytes, from the start of the branch."""
+    return 4 + 4 * signed(bits.get(word), 16)
+
+
 class Branch(Piece, kind="branch"):
     is_exact = True
 
@@ -94,10 +99,6 @@ class Branch(Piece, kind="branch"):
 
     def show(self, word: int) -> str:
         return str(self.bits.get(word))
-
-    def distance(self, word: int) -> int:
-        """In bytes, from the start of the branch."""
-        return 4 + 4 * signed(self.bits.get(word), 16)
 
     def settings(self, word: int) -> dict[str, Setting]:
         return {self.role: Setting(signed(self.bits.get(word), 16))}

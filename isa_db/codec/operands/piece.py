@@ -48,7 +48,11 @@ KINDS: dict[str, type["Piece"]] = {}
 
 
 class Piece:
-    """The syntax of one slot. Pieces with equal attributes are one object, so attributes must be hashable."""
+    """The syntax of one slot.
+
+    Pieces with equal attributes are one object, and share a table on disk. So an attribute must be hashable, and its
+    `repr` must tell it from any other.
+    """
 
     is_exact: ClassVar[bool] = False  # whatever `show` prints, `place` turns back into the same bits
 

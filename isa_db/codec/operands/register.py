@@ -22,6 +22,7 @@ _APERTURES = ("src_shared_base", "src_shared_limit", "src_private_base", "src_pr
 _SOME_SGPR, _SOME_ODD_VGPR = 8, 101
 _SGPRS_OF_EVERY_GPU = 102
 _SDWA_EXPLICIT = 1 << 7
+_NO_REGISTERS = RegisterSet("", 32, frozenset())
 
 
 @lru_cache(1 << 10)
@@ -103,7 +104,7 @@ class RegisterOperand(Piece, kind="register"):
         admitted = site.assembler_class.register_class
         if own is None or admitted is None:
             only = own or admitted
-            return classes[only] if only else RegisterSet("", 32, frozenset())
+            return classes[only] if only else _NO_REGISTERS
         if own == admitted or classes[own].words == classes[admitted].words:
             return classes[admitted]
         return classes[own]

@@ -68,6 +68,7 @@ class Source(RegisterOperand, kind="source"):
         is_short = self.literal_lsb == 32
         self.takes_literal = self.wants_literal and (is_short or (self.literal_lsb == 64 and gpu.has("vop3-literal")))
         self.takes_literal64 = self.takes_literal and is_short and gpu.has("64-bit-literals")
+        self.has_hex_literals = NUMBER_TYPES[self.number_type].width == 32 and not self.modifier_bits
         self.is_mistyped = self.role == "src2" and _MISTYPED_BY_FLAG.get(self.written_type) in subject.flags
         self.shares_constant = subject.has_constant
         can_fold = self.wants_literal and not self.modifier_kind and self.format != "VOPD"
@@ -182,9 +183,9 @@ class Source(RegisterOperand, kind="source"):
     def show_literal(self, word: int, size: int) -> tuple[str, bool]:
         """The text of the literal that follows in `word`, and whether it surely reads back."""
         value = self.literal(word, size)
-        width = NUMBER_TYPES[self.number_type].width
-        if width == 32 and size == 4 and not self.modifier_bits and self.inline.code(value) is None:
+        if self.has_hex_literals and size == 4 and self.inline.code(value) is None:
             return hex(value), True  # as below, but most literals are of this kind
+        width = NUMBER_TYPES[self.number_type].width
         is_double = self.number_type == "f64"
         code = self.inline.code(value << 32 if is_double and size == 4 else value)
         if size == 8 and value <= _WORD:

@@ -4,7 +4,7 @@ from isa_db.codec.constants import NUMBER_TYPES
 from isa_db.codec.operands.register import OP_SEL, OP_SEL_HI, RegisterOperand
 from isa_db.codec.operands.source import Source
 from isa_db.codec.registers import VECTOR
-from isa_db.codec.rules.rule import Check, Registers, Violation
+from isa_db.codec.rules.rule import Check, Registers, ShortenedCheck, Violation
 from isa_db.codec.subject import Subject
 from isa_db.isa.facts import Fact
 from isa_db.isa.memo import Memo
@@ -49,8 +49,6 @@ def constant_bus(subject: Subject, registers: Registers) -> Check | None:
     room = limit - len(implicit) - (len(sources) - vector_bits.bit_count())
 
     def check(word: int) -> Violation | None:
-        if ((word & vector_bits) ^ as_vectors).bit_count() <= room:
-            return None
         values = {*implicit, None, *[table[word & mask] for table, mask in tables]}
         if len(values) - 1 <= limit or (has_free_m0 and _bus_value(sources[-1], word) == "m0"):
             return None
@@ -59,7 +57,7 @@ def constant_bus(subject: Subject, registers: Registers) -> Check | None:
         carries = "one scalar value" if limit == 1 else "two scalar values"
         return Violation(f"the constant bus carries {carries} here, but this needs {used}", role)
 
-    return check
+    return ShortenedCheck(check, [(vector_bits, as_vectors, 0, room)])
 
 
 def lds_direct(subject: Subject, registers: Registers) -> Check | None:
@@ -80,7 +78,7 @@ def lds_direct(subject: Subject, registers: Registers) -> Check | None:
                 return Violation(message, role)
         return None
 
-    return check if barred else None
+    return ShortenedCheck(check, [(mask, bits, 1, mask.bit_count()) for mask, bits, _ in barred]) if barred else None
 
 
 def _needs_vector(source: RegisterOperand, message: str, constants_too: bool) -> Check:
