@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 from statistics import median
@@ -49,8 +49,18 @@ def measure(command: list[object]) -> Cost:
     return Cost(time.perf_counter() - start, int(done.stderr.split()[-1]) / 1000)
 
 
-def race(title: str, ours: list[object], peer_name: str, peer: list[object], rounds: int) -> None:
-    pairs = [(measure(ours), measure(peer)) for _ in range(rounds)]
+def race(
+    title: str,
+    ours: list[object],
+    peer_name: str,
+    peer: list[object],
+    rounds: int,
+    prepare: Callable[[], None] = lambda: None,
+) -> None:
+    pairs = []
+    for _ in range(rounds):
+        prepare()
+        pairs.append((measure(ours), measure(peer)))
     our, their = map(min, zip(*pairs, strict=True))
     our_median, their_median = (median(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
     print(
@@ -116,6 +126,9 @@ class Benchmark:
         source = f'.incbin "{self._write("distinct.bin", b"".join(distinct))}"'
         alone = self._assemble(self._write("distinct.s", source.encode()), placed[0].gpu.partition(":")[0])
         race_listing(f"list their {len(distinct):,} distinct ones alone", [alone])
+        self._race_first_listing("  the first time", alone, [])
+        if self.options.seen:
+            self._race_first_listing("  the first time, after other kernels", alone, self.options.seen)
         race_listing(f"list the {len(files)} files in one command", files)
 
     def large(self) -> None:
@@ -162,6 +175,17 @@ class Benchmark:
     def _largest(self) -> Path:
         return self._write("largest.co", max(embedded(ROCSPARSE, "gfx1030"), key=len))
 
+    def _race_first_listing(self, title: str, file: Path, seen: list[Path]) -> None:
+        """A listing keeps the tables that it compiles. Here each round starts with only those of the code `seen`."""
+
+        def prepare() -> None:
+            for tables in self.database.path.parent.glob("*.tables"):
+                tables.unlink()
+            if seen:
+                measure([*ONE_CORE, ISADB, "decode", *seen])
+
+        race(title, [ISADB, "decode", file], "llvm-objdump", [*OBJDUMP, file], 15, prepare)
+
     def _count(self, file: Path) -> str:
         return f"{sum(1 for _ in self.database.disassemble(file)):,} instructions"
 
@@ -191,6 +215,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("works", nargs="*", metavar="WORK", help=f"any of {', '.join(WORKS)}; by default, all")
     parser.add_argument("--kernels", type=Path, metavar="FOLDER", help="different kernels for one GPU, as .o or .s")
+    parser.add_argument("--seen", type=Path, nargs="+", metavar="FILE", help="other code objects for that GPU")
     parser.add_argument("--gpu", default="gfx942", help="of the sources in that folder (default: %(default)s)")
     parser.add_argument("--macros", metavar="ARGUMENTS", help="a source file with its --mcpu, -I and --defsym")
     parser.add_argument("--earlier", type=Path, metavar="ISADB", help="the program of an earlier release")
