@@ -1,4 +1,4 @@
-"""A part of the site, as files and in Chromium."""
+"""A part of the site, as files and in Chromium and Firefox."""
 
 import os
 import random
@@ -28,6 +28,10 @@ TERMS = "buffer", "mode", "sc0", "row_ror"
 HOSTILE = '<script>alert("x")</script>', "../../../escape", "a::b", "x" * 400
 QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
 QUIET += " --disable-component-update --disable-sync"
+RELOADING = {"browser.sessionhistory.max_total_viewers": 0}  # After Back, Playwright waits for the page to load again.
+
+# Playwright can neither change Firefox's colour scheme nor turn its scripts off.
+in_chromium_only = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +43,16 @@ def site(isadb, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program, is_root = require_tool("chromium"), hasattr(os, "geteuid") and os.geteuid() == 0
+@pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
+def browser(request):
+    program, is_root = require_tool(request.param), hasattr(os, "geteuid") and os.geteuid() == 0
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not is_root, args=QUIET.split())
+        if request.param == "chromium":
+            yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not is_root, args=QUIET.split())
+        else:  # This channel drives an ordinary Firefox, where the default needs Playwright's own build.
+            yield playwright.firefox.launch(
+                executable_path=program, channel="moz-firefox", firefox_user_prefs=RELOADING
+            )
 
 
 @pytest.fixture(scope="module")
@@ -293,6 +302,7 @@ def test_a_page_leads_with_what_it_does_and_ends_with_llvm(visit):
 
 def point_at(page, caption, row, column):
     figure = page.locator("figure:visible", has_text=re.compile(caption, re.DOTALL)).first
+    page.mouse.move(0, 0)  # An earlier test may have left it at the very place.
     figure.locator("tr").nth(1 + row).locator("td").nth(column).hover()
     return figure
 
@@ -365,13 +375,17 @@ def test_a_builtin_and_its_instruction_lead_to_each_other(visit):
         "amdgpu/instructions/v_wmma_f32_16x16x16_f16.html",
     ],
 )
-def test_a_page_fits_a_phone_and_turns_dark(visit, address):
+def test_a_page_fits_a_phone(visit, address):
     page = visit(address)
     page.set_viewport_size({"width": 360, "height": 700})
     width = page.evaluate("document.documentElement.scrollWidth")
     page.set_viewport_size({"width": 1280, "height": 720})
     assert width <= 360
-    brightness = {}
+
+
+@in_chromium_only
+def test_a_page_turns_dark(visit):
+    page, brightness = visit(instruction(WMMA)), {}
     for scheme in "dark", "light":
         page.emulate_media(color_scheme=scheme)
         colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
@@ -379,6 +393,7 @@ def test_a_page_fits_a_phone_and_turns_dark(visit, address):
     assert brightness["dark"] < 64 < 192 < brightness["light"]
 
 
+@in_chromium_only
 def test_without_scripts_a_page_has_what_show_has_on_each_gpu(browser, site, db):
     page = browser.new_page(java_script_enabled=False)
     page.goto((site / "index.html").as_uri())
