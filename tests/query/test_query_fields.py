@@ -32,7 +32,7 @@ OPERANDS = "instruction_operands"
             "gfx900",
             "operand(destination and accepts = SGPR)",
             OPERANDS,
-            f"is_def AND register_class GLOB 'S*' AND {ON}",
+            f"(is_def OR instruction GLOB 'S_MOVRELD*' AND position = 0) AND register_class GLOB 'S*' AND {ON}",
         ),
         ("gfx90a", "accepts = AGPR", OPERANDS, f"(register_class GLOB 'A*' OR register_class GLOB '*|A*') AND {ON}"),
         ("gfx942", "tied", OPERANDS, f"tied_to NOT NULL AND {ON}"),
@@ -68,6 +68,14 @@ def test_every_column_can_be_shown_sorted_and_grouped(db):
         expected = {"cycles": 32, "shape": "32x32x8", "type": "bf16, f32", "sources": 3, "size": 8, "min_sm": None}
         assert expected.items() <= row.items()
     assert all(next(db.ask(None, filters, group_by=name).rows())[-1] == 1 for name in columns)
+
+
+@pytest.mark.parametrize("gpu", ["gfx900", "gfx1100"])
+def test_a_relative_move_has_the_destination_that_llvm_lists_as_a_source(db, gpu):
+    moves = mnemonics(db, "size > 0", gpu=gpu, name="?_movrel*")
+    assert "s_movreld_b32" in moves
+    assert mnemonics(db, "destinations = 1 and operand(destination) = 1", gpu=gpu, name="?_movrel*") == moves
+    assert mnemonics(db, "sources > 1", gpu=gpu, name="?_movrel*") == set()
 
 
 def test_conditions_in_one_operand_are_on_the_same_one(db):

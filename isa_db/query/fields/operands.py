@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from isa_db.isa.accesses import Access
 from isa_db.isa.catalog import Catalog
 from isa_db.isa.condition import MAY_BE_REAL, Condition, any_of, either, group, in_modes, is_in, quote, within
 from isa_db.query.fields.field import Field, Values, ValueType, column, compared, when_equal
@@ -15,11 +16,11 @@ from isa_db.store import inheritance
 _OPERANDS = "operand o WHERE o.operand_list_id = r.operand_list_id"
 _CLASSED_SLOTS = "slot s JOIN assembler_class c ON c.id = s.assembler_class_id"
 _ANY_MATCH_ROW = "SELECT 1 FROM match_row WHERE table_set_id = :id LIMIT 1"
-_IS_DESTINATION = "o.position < r.num_defs"
+_IS_DEF = "o.position < r.num_defs"
 # LLVM's operands also hold modifiers, and the destination again where a part of it is kept.
 _IS_VALUE = """(o.register_class_id NOT NULL OR o.name IS NULL
   OR o.name GLOB 'src[0-9]' OR o.name GLOB '*imm*' OR o.name = 'attr')"""
-_IS_SOURCE = f"o.position >= r.num_defs AND {_IS_VALUE} AND coalesce(o.name, '') NOT IN ('old', 'vdst_in', 'sdst_in')"
+_IS_INPUT = f"{_IS_VALUE} AND coalesce(o.name, '') NOT IN ('old', 'vdst_in', 'sdst_in')"
 _REGISTER_FILES = ("SGPR", "VGPR", "AGPR")
 _CONSTANT_TYPES = {
     "inline": ("OPERAND_REG_IMM*", "OPERAND_*INLINE*"),
@@ -175,7 +176,7 @@ def _has_feature(scope: Scope, feature: str) -> str:
 def _is_tied(_: Scope) -> Values:
     """Both ends of a tie count."""
     ties = f"SELECT {inheritance.TIED_TO} FROM {_OPERANDS}"
-    is_tied = f"{inheritance.TIED_TO} NOT NULL OR {_IS_DESTINATION} AND o.position IN ({ties})"
+    is_tied = f"{inheritance.TIED_TO} NOT NULL OR {_IS_DEF} AND o.position IN ({ties})"
     lists = "(SELECT operand_list_id FROM operand WHERE tied_to NOT NULL)"  # a quick test, which most records fail
     return Values(f"(r.operand_list_id IN {lists} OR pseudo.operand_list_id IN {lists})\nAND ({is_tied})")
 
@@ -214,8 +215,26 @@ def _roles(catalog: Catalog) -> tuple[str, ...]:
     )
 
 
+def _hides_destination(scope: Scope) -> str:
+    """Whether LLVM lists the record's one destination as its first source, as it does for s_movreld_b32."""
+    rules = f"access_rule y WHERE {scope.own('y', scope.catalog.curated)} AND y.effect = '{Access.WRITES}'"
+    return f"(r.num_defs = 0 AND coalesce(r.mnemonic, '') IN (SELECT y.mnemonic FROM {rules}))"
+
+
+def _destination_count(scope: Scope) -> Values:
+    return Values(f"(r.num_defs + {_hides_destination(scope)})", unknown="r.num_defs IS NULL")
+
+
+def _is_destination(scope: Scope) -> Values:
+    return Values(f"o.position < {_destination_count(scope).value}")
+
+
+def _is_source(scope: Scope) -> Values:
+    return Values(f"o.position >= {_destination_count(scope).value} AND {_IS_INPUT}")
+
+
 def _source_count(scope: Scope) -> Values:
-    count = group(f"SELECT count(*) FROM {_OPERANDS}\nAND {_IS_SOURCE}")
+    count = group(f"SELECT count(*) FROM {_OPERANDS}\nAND {_is_source(scope).value}")
     unknown = _unlisted(scope)
     return Values(f"iif({unknown}, NULL, {count})" if unknown else count, unknown=unknown)
 
@@ -291,7 +310,7 @@ FIELDS = [
         "destination",
         ValueType.YES_NO,
         "Of an operand: it is a result.",
-        column(_IS_DESTINATION),
+        _is_destination,
         is_of_operand=True,
         nouns="destination, dest, dst, result, output, def, accumulator, return value",
         verbs="write, written, produce, return, define, output, yield, result in",
@@ -300,7 +319,7 @@ FIELDS = [
         "source",
         ValueType.YES_NO,
         "Of an operand: it is a register or constant that is read, and no modifier.",
-        column(_IS_SOURCE),
+        _is_source,
         is_of_operand=True,
         nouns="source, src, input",
         verbs="read, consume",
@@ -326,7 +345,7 @@ FIELDS = [
         "destinations",
         ValueType.NUMBER,
         "How many results it names.",
-        column("r.num_defs", "r.num_defs IS NULL"),
+        _destination_count,
         is_single=True,
         nouns="number of destinations, destination count, num_defs, number of results, number of defs",
         units=dict.fromkeys(["destination", "dest", "result", "output", "def"], 1),
