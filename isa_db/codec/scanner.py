@@ -69,10 +69,10 @@ class Scanner(Generic[_Value]):
         decode, convert, follows_msb = self._decoder.decode, self._convert, self._follows_msb
         may_be_prefix = self._decoder.may_be_prefix if self._decoder.has_prefixes else None
         convert_plain: Any = self._convert_plain and self._convert_plain(data)
-        last_plain = (len(data) - LONGEST) // 4 if convert_plain else -1
-        if last_plain >= 0 and not self._plain_reader:
+        if convert_plain and len(data) >= LONGEST and not self._plain_reader:
             self._plain_reader = PlainReader(self._decoder)
         read_plain: Any = self._plain_reader and self._plain_reader.read
+        plain_words = len(data) // 4 if read_plain else 0
         from_bytes = int.from_bytes
         tree, index, new = self._trees[vgpr_msb], 0, 0
         while True:  # Python 3.11 does not specialize a loop that has its condition here, and runs it at half the speed
@@ -84,10 +84,10 @@ class Scanner(Generic[_Value]):
             while type(value := level.get(words[last])) is dict:
                 level = value
                 last += 1
-            if value is None and index <= last_plain:
+            if value is None and index < plain_words:
                 offset = 4 * index
                 word = from_bytes(data[offset : offset + LONGEST], "little")
-                if (plain := read_plain(word, data[offset + 3])) and last <= (end := index + plain[1]):
+                if (plain := read_plain(word, data[offset + 3])) and last <= (end := index + plain[1]) < plain_words:
                     value = convert_plain(plain[0], index, end, plain[2])
                     while last < end:
                         level = level.setdefault(words[last], {})

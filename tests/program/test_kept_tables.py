@@ -16,7 +16,6 @@ LINES = [
     "s_waitcnt vmcnt(3)",
     "s_cbranch_scc1 4",
 ]
-PADDING = ["s_nop 0"] * 4  # The last bytes of a piece of code are always read the careful way.
 
 
 def code_of(db, lines, gpu="gfx942"):
@@ -42,22 +41,28 @@ def compiled(monkeypatch):
 
 
 def test_a_later_listing_compiles_only_for_what_is_new(db, tables_folder, compiled):
-    assert listed(db, code_of(db, LINES + PADDING)) == LINES + PADDING
+    assert listed(db, code_of(db, LINES)) == LINES
     others = [
         "v_add_f32_e32 v200, s77, v9",
         "s_mov_b32 s9, 0xcafe",
         "ds_read_b32 v7, v8 offset:52",
         *LINES[4:],
-        *PADDING,
     ]
     code = code_of(db, others)
     compiled.clear()
     assert listed(db, code) == others
-    assert compiled == ["DS", "SOPP"]  # for the new offset, and for the padding
+    assert compiled == ["DS"]  # for the new offset
+
+
+@pytest.mark.parametrize("lost", [1, 4])
+def test_an_instruction_that_is_cut_short_is_not_taken_for_a_whole_one(db, tables_folder, lost):
+    whole = code_of(db, [*LINES, "s_mov_b32 s0, 0x345678"])
+    listed(db, whole)
+    assert "s_mov_b32 needs 8 bytes" in listed(db, whole[:-lost])[len(LINES)]
 
 
 def test_a_listing_with_nothing_new_writes_nothing(db, tables_folder):
-    code = code_of(db, LINES + PADDING)
+    code = code_of(db, LINES)
     listed(db, code)
     (file,) = tables_folder.iterdir()
     os.utime(file, ns=(1, 1))
@@ -66,7 +71,7 @@ def test_a_listing_with_nothing_new_writes_nothing(db, tables_folder):
 
 
 def test_each_gpu_and_mode_has_its_own_tables(db, tables_folder):
-    code = code_of(db, ["v_cmp_eq_u32_e32 vcc_lo, v1, v2", *PADDING], "gfx1030")
+    code = code_of(db, ["v_cmp_eq_u32_e32 vcc_lo, v1, v2"] * 8, "gfx1030")
     assert listed(db, code, "gfx1030")[0] == "v_cmp_eq_u32_e32 vcc_lo, v1, v2"
     assert listed(db, code, "gfx1030", wave=64)[0] == "v_cmp_eq_u32_e32 vcc, v1, v2"
     assert listed(db, code, "gfx900")[0] == "v_cmp_eq_i32_e32 vcc, v1, v2"
@@ -78,16 +83,16 @@ def test_each_gpu_and_mode_has_its_own_tables(db, tables_folder):
     ids=["emptied", "cut", "changed"],
 )
 def test_damaged_tables_are_made_again(db, tables_folder, damage):
-    code = code_of(db, LINES + PADDING)
+    code = code_of(db, LINES)
     listed(db, code)
     (file,) = tables_folder.iterdir()
     file.write_bytes(damaged := damage(file.read_bytes()))
-    assert listed(db, code) == LINES + PADDING
+    assert listed(db, code) == LINES
     assert file.read_bytes() != damaged
 
 
 def test_tables_that_other_code_made_are_not_used(db, tables_folder, compiled, monkeypatch):
-    code = code_of(db, LINES + PADDING)
+    code = code_of(db, LINES)
     listed(db, code)
     monkeypatch.setattr("isa_db.store.shelf.codec_fingerprint", lambda: 0)
     compiled.clear()
@@ -97,15 +102,15 @@ def test_tables_that_other_code_made_are_not_used(db, tables_folder, compiled, m
 
 def test_a_cache_that_cannot_be_written_is_no_failure(db, tables_folder):
     tables_folder.rmdir()
-    assert listed(db, code_of(db, LINES + PADDING)) == LINES + PADDING
+    assert listed(db, code_of(db, LINES)) == LINES
 
 
 def test_a_database_that_was_named_keeps_no_tables(db, compiled):
-    code = code_of(db, LINES + PADDING)
+    code = code_of(db, LINES)
     with open_database(db.path) as named:
         for _ in range(2):
             compiled.clear()
-            assert listed(named, code) == LINES + PADDING
+            assert listed(named, code) == LINES
             assert "VOP2" in compiled
 
 
