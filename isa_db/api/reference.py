@@ -91,7 +91,7 @@ class LookingUp(Opened):
         views = Viewpoints(self._catalog_of(gpu), gpu, mattr, wave)
         entries, notes = ordered_entries(views)
         warn(notes)
-        return list(map(Describer(views).describe, entries))
+        return Describer(views).describe(entries)
 
     def export_document(self, gpu: str, mattr: str | None = None, wave: int | None = None) -> dict[str, Any]:
         """The records of one mode with all that a decoder and a printer need. `export_schema` describes it."""

@@ -60,8 +60,8 @@ class Article:
 
     def as_json(self) -> list[Description]:
         """An object for each record, or for each term."""
-        describer, found = Describer(self._views), self._found
-        records = [describer.describe(entry, found.mnemonic_of(entry)) for entry in found.entries] if found else []
+        found = self._found
+        records = Describer(self._views).describe(found.entries, found.mnemonic_of) if found else []
         if self.ptx:
             return self.ptx.as_json(records)
         return records or [term._asdict() for term in self.terms]

@@ -31,11 +31,10 @@ def export_document(views: Viewpoints) -> dict[str, Any]:
     """For one mode: the default, or the one that was asked for."""
     view = views.only()
     machine, catalog = view.make_codec().machine, views.catalog
-    printing, describer = Printing(machine), Describer(views)
+    printing, entries = Printing(machine), list(filter(view.has, ordered_entries(views)[0]))
     instructions = [
-        describer.describe(entry) | printing.describe(cast(RealEntry, entry))
-        for entry in ordered_entries(views)[0]
-        if view.has(entry)
+        description | printing.describe(cast(RealEntry, entry))
+        for entry, description in zip(entries, Describer(views).describe(entries), strict=True)
     ]
     operands = [operand for each in instructions for operand in each["operands"]]
     named = {each["class"] for each in [*printing.pieces.items, *operands]}

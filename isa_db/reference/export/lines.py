@@ -23,7 +23,7 @@ def json_lines(views: Viewpoints, entries: list[Entry], run: Runner) -> list[byt
     describe = Describer(views, pack=lambda value: Raw(encode(value))).describe
 
     def lines(chosen: list[Entry]) -> list[bytes]:
-        return [encode(describe(entry)) for entry in chosen]
+        return list(map(encode, describe(chosen)))
 
     grouped, size = sorted(entries, key=lambda entry: entry.mnemonic or ""), len(entries) // _JOBS + 1
     made = run([partial(lines, grouped[start : start + size]) for start in range(0, len(grouped), size)])
