@@ -44,7 +44,7 @@ class Printer:
         self._checks = template.checks
         self.selectors = template.selectors
         self._tables = tables = TextTables.of(template)
-        self._merged_tables = [(table.__getitem__, mask) for table, mask in tables.merged]
+        self._lookups = tables.lookups
         self._branch = tables.branch
         self.size_with_literal = max(self.size, subject.literal_lsb // 8 + 4)
         self._unused_fields = unused = UnusedFields(template, record)
@@ -84,7 +84,7 @@ class Printer:
     def read(self, data: bytes, word: int) -> Instruction:
         """`data` starts with this record's instruction, and `word` is `data` as a number."""
         text = self._head
-        for text_of, mask in self._merged_tables:
+        for text_of, mask in self._lookups:
             text += text_of(word & mask)
         size = self.size
         if LITERAL_MARK in text:

@@ -76,6 +76,8 @@ class TextTables:
             (shared(_joint_table, keys) if len(keys) > 1 else shared(_text_table, keys[0]), mask)
             for keys, mask in self._runs
         ]
+        # Calling the method is quicker than a subscript, for a subclass of dict.
+        self.lookups = [(table.__getitem__, mask) for table, mask in self.merged]
         pieces = [piece for _, piece in template.printed]
         self._sources = [(each, each.mask, each.bits.put(LITERAL)) for each in pieces if isinstance(each, Source)]
         self.has_hex_literals = all(each.has_hex_literals for each, _, _ in self._sources if each.takes_literal)
