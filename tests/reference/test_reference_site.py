@@ -364,7 +364,7 @@ def test_a_builtin_and_its_instruction_lead_to_each_other(visit):
     assert "It does not compile for gfx942" in text_of(page)
 
 
-@pytest.mark.parametrize(
+on_each_kind_of_page = pytest.mark.parametrize(
     "address",
     [
         "index.html",
@@ -375,6 +375,9 @@ def test_a_builtin_and_its_instruction_lead_to_each_other(visit):
         "amdgpu/instructions/v_wmma_f32_16x16x16_f16.html",
     ],
 )
+
+
+@on_each_kind_of_page
 def test_a_page_fits_a_phone(visit, address):
     page = visit(address)
     page.set_viewport_size({"width": 360, "height": 700})
@@ -384,8 +387,9 @@ def test_a_page_fits_a_phone(visit, address):
 
 
 @in_chromium_only
-def test_a_page_turns_dark(visit):
-    page, brightness = visit(instruction(WMMA)), {}
+@on_each_kind_of_page
+def test_a_page_turns_dark(visit, address):
+    page, brightness = visit(address), {}
     for scheme in "dark", "light":
         page.emulate_media(color_scheme=scheme)
         colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
